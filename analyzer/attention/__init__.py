@@ -1,0 +1,1 @@
+"""Who speaks and who looks at whom, decided from the whole table's observations."""

@@ -1,0 +1,1 @@
+"""From cameras, microphones and files to one event a second."""

@@ -1,0 +1,65 @@
+"""The entry point. Each command is a module that is imported only when it is needed."""
+
+import importlib
+import logging
+import os
+import pkgutil
+import sys
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from analyzer.cli import commands
+from bridge.errors import UserError
+
+
+class Commands(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = importlib.import_module(f"{commands.__name__}.{cmd_name}")
+        single = typer.Typer(add_completion=False, rich_markup_mode=None)
+        single.command(cmd_name)(module.command)
+        return typer.main.get_command(single)
+
+
+app = typer.Typer(
+    cls=Commands,
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,  # its tracebacks can show passwords held in variables
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+@app.callback()
+def overview() -> None:
+    """Who looks at whom and who speaks, live, with hidden-role scores for games.
+
+    \b
+    Examples:
+      meeting-analyzer demo
+      meeting-analyzer replay a.mp4 b.mp4 c.mp4 d.mp4
+      meeting-analyzer run meeting.toml
+      meeting-analyzer report meeting.toml --out report.html
+    """
+
+
+def main() -> None:
+    # The arrays here are tiny, so a pool of BLAS threads only burns CPU.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    for package in ("analyzer", "bridge"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    try:
+        app(prog_name="meeting-analyzer")
+    except UserError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"error: {place}{error.strerror or error}")

@@ -1,0 +1,1 @@
+"""Events in, dashboard frames out. No I/O and no clock."""

@@ -1,0 +1,1 @@
+"""Interaction networks (FFDINs and NDINs), the four behaviour features and DeceptionRank."""

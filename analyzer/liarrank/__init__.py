@@ -1,0 +1,1 @@
+"""Running histograms, Fisher vectors and LiarRank."""

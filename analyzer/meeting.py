@@ -1,0 +1,101 @@
+"""A meeting's settings, as the meeting file gives them."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from bridge.limits import MAX_PARTICIPANTS
+from bridge.messages import Channel, Roster, Seat
+from bridge.messages.base import Id, Share
+from bridge.messages.roster import Layout, Name, Point, Sampling, WindowSeconds
+
+Tracker = Literal["litert", "mediapipe"]
+DEVICE_PREFIXES = ("camera:", "mic:", "lavfi:")
+
+
+def is_live(address: str) -> bool:
+    """Tell a device or a stream from a file."""
+    return "://" in address or address.startswith(DEVICE_PREFIXES)
+
+
+class Media(Struct, kw_only=True, forbid_unknown_fields=True):
+    """Where pictures and sound come from. After loading, a file's path is absolute."""
+
+    video: str | None = None  # a file, a URL or "camera:0"
+    audio: str | Literal[False] | None = None  # None is the video's own sound; False is no sound
+    audio_channel: Annotated[int, Meta(ge=1, le=256)] | None = None  # None mixes them all
+    mirrored: bool = False
+    offset_s: Annotated[float, Meta(ge=-86_400, le=86_400)] = 0.0  # meeting time at its start
+    audio_offset_s: Annotated[float, Meta(ge=-86_400, le=86_400)] | None = None  # None: offset_s
+    username: str | None = None
+    password_env: str | None = None  # the name of an environment variable
+    password_file: str | None = None
+    rtsp_transport: Literal["tcp", "udp"] = "tcp"
+
+
+class Participant(Media, kw_only=True):
+    id: Id
+    name: Name | None = None
+    player: bool = True
+    position: Point | None = None
+    camera_position: Point | None = None
+    region: tuple[Share, Share, Share, Share] | None = None  # left, top, width, height
+    openface: str | None = None  # an OpenFace CSV in place of video
+
+
+class Meeting(Media, kw_only=True):
+    """Its own `video` is a picture shared by all who have none; its `audio` likewise."""
+
+    id: Id
+    participants: Annotated[list[Participant], Meta(min_length=1, max_length=MAX_PARTICIPANTS)]
+    layout: Layout = "table"
+    fps: Annotated[float, Meta(ge=1, le=60)] = 10.0  # analysed frames a second
+    tracker: Tracker = "litert"
+    window_s: WindowSeconds = 60
+    deceivers: Annotated[int, Meta(ge=1)] | None = None
+    speaker_cue: bool = True
+    sampling: Sampling = "all"
+    channels: list[Channel] = []
+    appearance_model: str | None = None  # an ONNX face model
+    align: bool = False  # find each file's offset from the sound they share
+    looks: str | None = None  # a look-at table in the SNAP layout, in place of video
+    turns: str | None = None  # RTTM or VTT, in place of deciding who speaks
+    marks: str | None = None
+    keep_video: str | None = None  # a folder on the worker's own disk
+    simulated: bool = False
+
+    @property
+    def live(self) -> bool:
+        sources = (s for m in (self, *self.participants) for s in (m.video, m.audio))
+        return any(is_live(source) for source in sources if source)
+
+    def shares_sound(self, person: Participant) -> bool:
+        """Tell whether the person is heard only through the meeting's own sound."""
+        if person.audio is not None:
+            return False
+        return bool(self.audio) or bool(self.video and not person.video and self.audio is None)
+
+    def roster(self) -> Roster:
+        seats = [
+            Seat(
+                id=person.id,
+                name=person.name,
+                player=person.player,
+                position=person.position,
+                camera=person.camera_position,
+                microphone="shared" if self.shares_sound(person) else "own",
+            )
+            for person in self.participants
+        ]
+        return Roster(
+            meeting=self.id,
+            participants=seats,
+            layout=self.layout,
+            live=self.live,
+            simulated=self.simulated,
+            window_s=self.window_s,
+            deceivers=self.deceivers,
+            speaker_cue=self.speaker_cue,
+            sampling=self.sampling,
+            channels=list(self.channels),
+        )

@@ -1,0 +1,1 @@
+"""Sources of events: meeting files, videos, look-at tables and recordings."""

@@ -1,0 +1,1 @@
+"""Models that turn a game's measurements into suspicion."""

@@ -1,0 +1,1 @@
+"""The graph service, the workers that feed it, and their supervision."""

@@ -1,0 +1,1 @@
+"""The wire: messages, topics, clients, the embedded broker and the web dashboard."""

@@ -1,0 +1,70 @@
+"""Who is at the meeting, and the settings that scoring depends on."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from bridge.limits import MAX_NAME_CHARS, MAX_PARTICIPANTS, MAX_WINDOW_S
+from bridge.messages.base import AWAY, SCREEN, Channel, Id, Message, about
+
+Layout = Literal["table", "seats", "room", "call"]
+Sampling = Literal["all", "paper"]
+Name = Annotated[str, Meta(max_length=MAX_NAME_CHARS)]
+Metres = Annotated[float, Meta(ge=-1000, le=1000)]
+Point = tuple[Metres, Metres]
+WindowSeconds = Annotated[int, Meta(ge=1, le=MAX_WINDOW_S)]
+
+
+class Seat(Struct, kw_only=True):
+    id: Annotated[Id, about("The participant's id, used in topics and frames.")]
+    name: Annotated[Name | None, about("The name shown to people.")] = None
+    player: Annotated[bool, about("False for a moderator, who is never a suspect.")] = True
+    position: Annotated[Point | None, about("Where they sit, in metres seen from above.")] = None
+    camera: Annotated[Point | None, about("Where their camera stands, in metres.")] = None
+    microphone: Annotated[
+        Literal["own", "shared"], about("Whether their sound is theirs or the whole room's.")
+    ] = "own"
+
+
+class Roster(Message, kw_only=True, tag="roster"):
+    meeting: Annotated[Id, about("The meeting's id.")]
+    participants: Annotated[
+        list[Seat],
+        Meta(min_length=1, max_length=MAX_PARTICIPANTS),
+        about("The people, clockwise as seen from above."),
+    ]
+    layout: Annotated[Layout, about("How people and cameras are placed.")] = "table"
+    session: Annotated[str, about("Tells one run of this meeting id from another.")] = ""
+    start_time: Annotated[float | None, about("Unix time at which second 0 began.")] = None
+    live: Annotated[
+        bool, about("True if seconds close by the clock; false if they wait for every feed.")
+    ] = False
+    simulated: Annotated[bool, about("True if nobody here is real.")] = False
+    window_s: Annotated[WindowSeconds, about("Length of the rolling networks.")] = 60
+    deceivers: Annotated[
+        Annotated[int, Meta(ge=1)] | None, about("How many players have a deceiving role.")
+    ] = None
+    speaker_cue: Annotated[
+        bool, about("Whether look-at may assume that listeners tend to watch the speaker.")
+    ] = True
+    sampling: Annotated[
+        Sampling, about("Histograms count every second, or 10 s of every 30 s.")
+    ] = "all"
+    channels: Annotated[
+        list[Channel], about("Identifying channels that workers are asked to send.")
+    ] = []
+
+    def __post_init__(self) -> None:
+        ids = self.ids
+        for id_ in ids:
+            if id_ in (SCREEN, AWAY):
+                raise ValueError(f'"{id_}" is a gaze target, so it cannot be a participant\'s id')
+            if ids.count(id_) > 1:
+                raise ValueError(f'two participants have the id "{id_}"; give each their own')
+        players = sum(seat.player for seat in self.participants)
+        if self.deceivers is not None and self.deceivers >= players:
+            raise ValueError(f"deceivers must be fewer than the {players} players")
+
+    @property
+    def ids(self) -> list[str]:
+        return [seat.id for seat in self.participants]
