@@ -26,5 +26,6 @@ class Second:
     calibration: Floats  # [n] how settled look-at is; NaN where the looks came ready
     suspects: Bools  # [n] players still in the game
     scored: bool = True  # false in a pause and between games
+    begins: bool = False  # the first second of a game: earlier evidence no longer counts
     game: str = "1"
     round: str | None = None
