@@ -1,0 +1,139 @@
+"""Running sums of the Look-At, Speak-To and Listen-To FFDINs, over a window or a whole game."""
+
+from collections import OrderedDict
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analyzer.graph.periods import GazePeriods
+from analyzer.second import Bools, Floats, Second
+
+# Sums are kept as integers in these steps, so taking a second out undoes adding it exactly.
+STEP = 2.0**-40
+
+# The [n, n] layers of a tally. The first four are sums, and the last four their denominators.
+LOOK_AT, SPEAK_TO, LISTEN_TO, WATCHED_SPEAKING = range(4)
+LAYERS = 8
+
+
+class Snapshot(NamedTuple):
+    looks: Floats
+    speaking: Floats
+    present: Bools
+
+
+def terms(snapshot: Snapshot) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return one second's share of the pair sums [8, n, n] and the person sums [3, n].
+
+    The edge from u to v counts only if u's gaze is known and v is present.
+    """
+    looks, speaking, present = snapshot
+    n = len(speaking)
+    heard = speaking == speaking
+    spoke = np.fmax(speaking, 0.0)
+    gaze = looks[:, :n]
+    counted = (gaze == gaze) & present
+    counted.flat[:: n + 1] = False
+    pairs = np.empty((LAYERS, n, n))
+    pairs[4] = counted / STEP
+    pairs[0] = np.fmax(gaze, 0.0) * pairs[4]
+    pairs[1] = pairs[0] * spoke[:, None]
+    pairs[2] = pairs[3] = pairs[0] * spoke
+    pairs[5] = pairs[4] * heard[:, None]
+    pairs[6] = pairs[4] * heard
+    pairs[7] = pairs[4] * spoke
+    return pairs.astype(np.int64), (np.array((spoke, heard, present)) / STEP).astype(np.int64)
+
+
+class Tally:
+    """A second costs the same however long the window is. `length_s=None` keeps every second."""
+
+    def __init__(self, n: int, length_s: int | None = None) -> None:
+        self.length_s = length_s
+        self.seconds = 0
+        self._pairs = np.zeros((LAYERS, n, n), np.int64)
+        self._people = np.zeros((3, n), np.int64)
+        self._periods = GazePeriods(n, rolling=length_s is not None)
+        self._window: OrderedDict[int, Snapshot] = OrderedDict()
+
+    def add(self, second: Second) -> None:
+        snapshot = _snapshot(second)
+        self._count(snapshot, 1)
+        self._periods.push(second.looks)
+        self.seconds += 1
+        if self.length_s is not None:
+            self._window[second.index] = snapshot
+            if self.seconds > self.length_s:
+                self._count(self._window.popitem(last=False)[1], -1)
+                self._periods.pop()
+                self.seconds -= 1
+
+    def amend(self, old: Second, new: Second) -> None:
+        """Replace a second that was added before a late event completed it."""
+        if self.length_s is None or old.index in self._window:
+            self._count(_snapshot(old), -1)
+            self._count(_snapshot(new), 1)
+        if old.index in self._window:
+            self._window[old.index] = _snapshot(new)
+            self._retrace_periods()
+
+    def reseat(self, origins: list[int | None]) -> None:
+        """Follow a new roster; `origins` gives each seat's old index, or None for a newcomer."""
+        n = self._people.shape[1]
+        seats = np.array([n if origin is None else origin for origin in origins])
+        self._pairs = np.pad(self._pairs, ((0, 0), (0, 1), (0, 1)))[:, seats][:, :, seats]
+        self._people = np.pad(self._people, ((0, 0), (0, 1)))[:, seats]
+        for index, (looks, speaking, present) in self._window.items():
+            wide = np.insert(np.insert(looks, n, 0.0, axis=1), n, np.nan, axis=0)
+            wide[np.isnan(wide[:, 0])] = np.nan
+            self._window[index] = Snapshot(
+                wide[seats][:, [*seats, -2, -1]],
+                np.append(speaking, np.nan)[seats],
+                np.append(present, False)[seats],
+            )
+        self._periods.reseat(origins)
+        if self.length_s is not None:
+            self._retrace_periods()
+
+    def means(self) -> Floats:
+        """Return [4, n, n]: the three mean FFDINs, and the row's gaze while the column speaks.
+
+        An edge that was never measured is NaN, as is the diagonal.
+        """
+        return _ratio(self._pairs[:4], self._pairs[4:])
+
+    def totals_s(self) -> Floats:
+        """Return [3, n, n]: seconds on each edge of the three FFDINs; NaN if never measured."""
+        return np.where(self._pairs[4:7] > 0, self._pairs[:3] * STEP, np.nan)
+
+    def talk_s(self) -> Floats:
+        return np.where(self._people[1] > 0, self._people[0] * STEP, np.nan)
+
+    def speaking_share(self) -> Floats:
+        return _ratio(self._people[0], self._people[1])
+
+    def present_s(self) -> Floats:
+        return np.multiply(self._people[2], STEP)
+
+    def gaze_entropy(self) -> Floats:
+        return self._periods.entropy()
+
+    def _count(self, snapshot: Snapshot, sign: int) -> None:
+        pairs, people = terms(snapshot)
+        change = np.add if sign > 0 else np.subtract
+        change(self._pairs, pairs, out=self._pairs)
+        change(self._people, people, out=self._people)
+
+    def _retrace_periods(self) -> None:
+        self._periods = GazePeriods(self._people.shape[1], rolling=True)
+        for snapshot in self._window.values():
+            self._periods.push(snapshot.looks)
+
+
+def _snapshot(second: Second) -> Snapshot:
+    return Snapshot(second.looks, second.speaking, second.present)
+
+
+def _ratio(sums: NDArray[np.int64], counts: NDArray[np.int64]) -> Floats:
+    return sums / np.where(counts > 0, counts, np.nan)
