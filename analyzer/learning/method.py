@@ -1,0 +1,50 @@
+"""What `train` and `evaluate` need from a way of finding deceivers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+from analyzer.learning.games import Game, Ints
+from analyzer.second import Floats
+from bridge.messages import Channel
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Sample(Generic[T]):
+    """One game as a method sees it. Take the roles from here, where they may be shuffled."""
+
+    game: Game
+    spans: Ints  # [w, 2] first and past-the-last scored second; the last span is the whole game
+    measured: T  # what `measure` returned for these spans
+    deceiver: Floats  # [n] 1, 0, or NaN for no label; all NaN in `predict`
+    group: int  # games that share a person share a group, which no inner split may divide
+
+
+class Fitted(Protocol[T]):
+    def predict(self, samples: Sequence[Sample[T]]) -> dict[str, list[Floats]]:
+        """Return, for each result's name, each game's probabilities [w, n]; NaN is no score.
+
+        The result under the method's own name is what a live scorer gives at the end of a span
+        if it starts at the span's beginning. Others, such as ablations, are reported beside it.
+        """
+
+    def parameters(self) -> object:
+        """Return what the model file keeps: anything that msgspec can write as JSON."""
+
+
+class Method(Protocol[T]):
+    @property
+    def name(self) -> str:
+        """Also names the module of `analyzer.scoring` whose `load` reads `parameters`."""
+
+    @property
+    def channels(self) -> frozenset[Channel]:
+        """The identifying channels that extraction must gather."""
+
+    def measure(self, game: Game, spans: Ints) -> T:
+        """Measure a game without its labels. Called once a game, whatever the folds."""
+
+    def fit(self, samples: Sequence[Sample[T]]) -> Fitted[T]:
+        """Make every choice from these games alone. The same games give the same result."""

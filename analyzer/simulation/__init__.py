@@ -1,0 +1,1 @@
+"""Simulated games and tables. Nobody in them is real."""
