@@ -75,7 +75,7 @@ def load_games(
     labelled: bool = True,
     channels: Collection[Channel] = (),
     settings: Settings | None = None,
-    jobs: int = -1,
+    jobs: int | None = None,
 ) -> list[Game]:
     """Return the games, or only those with labels. `settings` override the meeting files'.
 
@@ -86,7 +86,7 @@ def load_games(
     entries = [e for e in dataset.entries if not labelled or e.marked or e.aliases & named]
     games: dict[Game, set[str]] = {}
     failed: set[str] = set()
-    extracted = extract(entries, channels=channels, settings=settings or {}, jobs=jobs)
+    extracted = extract(entries, channels=channels, settings=settings or {}, jobs=jobs or -1)
     for entry, cached in extracted.items():
         try:
             if isinstance(cached, str):

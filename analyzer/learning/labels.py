@@ -46,7 +46,7 @@ def read_labels(path: Path, deceiving: Collection[str] = ()) -> list[Label]:
     rows = list(sheet.records())
     flag = next((name for name in FLAGS if name in sheet.keys), None)
     roles = {key(row.get("role", "")) for _, row in rows} - BLANKS
-    wanted = {key(role) for role in deceiving}
+    wanted = {key(role) for text in deceiving for role in text.split(",")} - {""}
     if wanted and not wanted & roles:
         raise UserError(f'{path}: nobody has "{min(wanted)}" in the column "role"; {_seen(roles)}')
     if not wanted and not flag and not roles <= DECEIVING | TRUTHFUL:
