@@ -30,8 +30,8 @@ class Course:
         return not (self._paused or self._over or self.prompt)
 
     def add(self, mark: Mark) -> None:
-        """Keep a mark for its second, which must be set."""
-        if mark not in self._waiting and len(self._waiting) < MAX_WAITING_MARKS:
+        """Keep a mark for its second, which must be set. One delivered twice counts once."""
+        if mark not in self._waiting[-1:] and len(self._waiting) < MAX_WAITING_MARKS:
             bisect.insort(self._waiting, mark, key=lambda waiting: waiting.second or 0)
 
     def advance(self, second: int) -> bool:

@@ -34,7 +34,7 @@ class Game:
         old, new, seat = amendment
         self.window.amend(old, new)
         self.totals.amend(old, new)
-        self.histograms.amend(new, seat)
+        self.histograms.amend(old, new, seat)
 
     def reseat(self, roster: Roster, origins: list[int | None]) -> None:
         """Keep the measurements of those who stay. Suspicion starts again for the new table."""

@@ -21,19 +21,21 @@ class Snapshot(NamedTuple):
     looks: Floats
     speaking: Floats
     present: Bools
+    arrived: Bools  # has been present or looked at, in this second or an earlier one
 
 
 def terms(snapshot: Snapshot) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return one second's share of the pair sums [8, n, n] and the person sums [3, n].
 
-    The edge from u to v counts only if u's gaze is known and v is present.
+    The edge from u to v counts only if u's gaze is known and v has arrived: an empty chair
+    is not being avoided.
     """
-    looks, speaking, present = snapshot
+    looks, speaking, present, arrived = snapshot
     n = len(speaking)
     heard = speaking == speaking
     spoke = np.fmax(speaking, 0.0)
     gaze = looks[:, :n]
-    counted = (gaze == gaze) & present
+    counted = (gaze == gaze) & arrived
     counted.flat[:: n + 1] = False
     pairs = np.empty((LAYERS, n, n))
     pairs[4] = counted / STEP
@@ -54,11 +56,15 @@ class Tally:
         self.seconds = 0
         self._pairs = np.zeros((LAYERS, n, n), np.int64)
         self._people = np.zeros((3, n), np.int64)
+        self._arrival = np.full(n, np.inf)
         self._periods = GazePeriods(n, rolling=length_s is not None)
         self._window: OrderedDict[int, Snapshot] = OrderedDict()
 
     def add(self, second: Second) -> None:
-        snapshot = _snapshot(second)
+        if self._arrival.max() == np.inf:
+            noticed = second.present | (second.looks[:, : len(second.ids)] > 0).any(axis=0)
+            self._arrival[noticed & (self._arrival == np.inf)] = second.index
+        snapshot = self._snapshot(second)
         self._count(snapshot, 1)
         self._periods.push(second.looks)
         self.seconds += 1
@@ -72,10 +78,10 @@ class Tally:
     def amend(self, old: Second, new: Second) -> None:
         """Replace a second that was added before a late event completed it."""
         if self.length_s is None or old.index in self._window:
-            self._count(_snapshot(old), -1)
-            self._count(_snapshot(new), 1)
+            self._count(self._snapshot(old), -1)
+            self._count(self._snapshot(new), 1)
         if old.index in self._window:
-            self._window[old.index] = _snapshot(new)
+            self._window[old.index] = self._snapshot(new)
             self._retrace_periods()
 
     def reseat(self, origins: list[int | None]) -> None:
@@ -84,13 +90,15 @@ class Tally:
         seats = np.array([n if origin is None else origin for origin in origins])
         self._pairs = np.pad(self._pairs, ((0, 0), (0, 1), (0, 1)))[:, seats][:, :, seats]
         self._people = np.pad(self._people, ((0, 0), (0, 1)))[:, seats]
-        for index, (looks, speaking, present) in self._window.items():
+        self._arrival = np.append(self._arrival, np.inf)[seats]
+        for index, (looks, speaking, present, arrived) in self._window.items():
             wide = np.insert(np.insert(looks, n, 0.0, axis=1), n, np.nan, axis=0)
             wide[np.isnan(wide[:, 0])] = np.nan
             self._window[index] = Snapshot(
                 wide[seats][:, [*seats, -2, -1]],
                 np.append(speaking, np.nan)[seats],
                 np.append(present, False)[seats],
+                np.append(arrived, False)[seats],
             )
         self._periods.reseat(origins)
         if self.length_s is not None:
@@ -119,6 +127,11 @@ class Tally:
     def gaze_entropy(self) -> Floats:
         return self._periods.entropy()
 
+    def _snapshot(self, second: Second) -> Snapshot:
+        return Snapshot(
+            second.looks, second.speaking, second.present, self._arrival <= second.index
+        )
+
     def _count(self, snapshot: Snapshot, sign: int) -> None:
         pairs, people = terms(snapshot)
         change = np.add if sign > 0 else np.subtract
@@ -129,10 +142,6 @@ class Tally:
         self._periods = GazePeriods(self._people.shape[1], rolling=True)
         for snapshot in self._window.values():
             self._periods.push(snapshot.looks)
-
-
-def _snapshot(second: Second) -> Snapshot:
-    return Snapshot(second.looks, second.speaking, second.present)
 
 
 def _ratio(sums: NDArray[np.int64], counts: NDArray[np.int64]) -> Floats:
