@@ -29,7 +29,15 @@ TABLE_ASSUMED = (
 
 
 def load_meeting(path: Path) -> Meeting:
-    """Read a meeting file. The paths in the result are absolute."""
+    """Read a meeting file, and announce a layout that had to be assumed."""
+    meeting, assumption = read_meeting(path)
+    if assumption:
+        log.info(assumption)
+    return meeting
+
+
+def read_meeting(path: Path) -> tuple[Meeting, str | None]:
+    """Return the meeting, with absolute paths, and the words for any layout that was assumed."""
     settings = _settings(_parse(path), Meeting, str(path), path.parent)
     people = settings.get("participants")
     if not isinstance(people, list) or not people:
@@ -40,14 +48,15 @@ def load_meeting(path: Path) -> Meeting:
         _participant(person, number, path) for number, person in enumerate(people, start=1)
     ]
     settings.setdefault("id", path.stem)
+    assumption = None
     if "layout" not in settings and "video" in settings:
         settings["layout"] = "call"
-        log.info(f'{path}: no layout; assuming "call", so whom people look at is unknown')
+        assumption = f'{path}: no layout; assuming "call", so whom people look at is unknown'
     elif "layout" not in settings and any(p.position for p in settings["participants"]):
         settings["layout"] = "seats"
     elif "layout" not in settings and "looks" not in settings:
-        log.info(f"{path}: no layout; {TABLE_ASSUMED}")
-    return checked(_convert(settings, Meeting, str(path)), str(path))
+        assumption = f"{path}: no layout; {TABLE_ASSUMED}"
+    return checked(_convert(settings, Meeting, str(path)), str(path)), assumption
 
 
 def checked(meeting: Meeting, place: str) -> Meeting:

@@ -9,7 +9,8 @@ Sources = Annotated[
     list[Path],
     Argument(
         metavar="SOURCE...",
-        help="A meeting file, videos (one a seat), a look-at CSV, OpenFace CSVs or a recording.",
+        help="A meeting file, videos (one a seat), a look-at CSV, OpenFace CSVs, a recording, "
+        "or snap:N to fetch a public game.",
         show_default=False,
     ),
 ]

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from analyzer.engine.course import without_briefing
 from analyzer.feed import Feed
 from analyzer.meeting import Meeting, Participant
-from analyzer.meeting_file import TABLE_ASSUMED, checked, files_of, load_meeting
+from analyzer.meeting_file import TABLE_ASSUMED, checked, files_of, read_meeting
 from analyzer.replay import recording, snap
 from analyzer.replay.marks import read_marks
 from analyzer.replay.turns import Unobserved, WithTurns, speech_by_second
@@ -56,18 +56,21 @@ def open_source(paths: Sequence[str | Path], **settings: Any) -> Source:
     first = files[0]
     if len(files) == 1 and first.name.lower().endswith(recording.SUFFIXES):
         return _recorded(first, given)
-    if len(files) == 1 and first.suffix.lower() == ".toml":
-        meeting = replace(load_meeting(first), **given)
-        return meeting_source(meeting, str(first), files)
     if len(files) == 1 and _is_table(first) and find_header(first, snap.is_header):
         table = snap.read_looks(first)
         people = [Participant(id=id_) for id_ in table.participants]
         meeting = replace(Meeting(id=stem(first), participants=people), **given)
         return _source(checked(meeting, str(first)), [table], files)
-    if "layout" not in given:
-        log.info(f"{TABLE_ASSUMED} (--layout call if they are not in one room)")
-    meeting = Meeting(id="meeting", participants=[_seat(file) for file in files])
-    return meeting_source(replace(meeting, **given), "the files given", files)
+    if len(files) == 1 and first.suffix.lower() == ".toml":
+        place, (meeting, assumption) = str(first), read_meeting(first)
+    else:
+        meeting = Meeting(id="meeting", participants=[_seat(file) for file in files])
+        place = "the files given"
+        assumption = f"{TABLE_ASSUMED} (--layout call if they are not in one room)"
+    source = meeting_source(replace(meeting, **given), place, files)
+    if assumption and "layout" not in given:
+        log.info(assumption)
+    return source
 
 
 def meeting_source(meeting: Meeting, place: str, files: Sequence[Path] = ()) -> Source:
@@ -102,7 +105,7 @@ def stem(path: Path) -> str:
 def _existing(paths: Sequence[str | Path]) -> list[Path]:
     if not 0 < len(paths) <= MAX_PARTICIPANTS:
         raise UserError(f"{len(paths)} sources were given; give 1 to {MAX_PARTICIPANTS}")
-    files = [Path(path) for path in paths]
+    files = [_fetched(str(path)) if str(path).startswith("snap:") else Path(path) for path in paths]
     for file in files:
         if file.parts and file.parts[0].endswith(":") and not file.exists():
             # The address stays out of the message: it may hold a password.
@@ -112,6 +115,12 @@ def _existing(paths: Sequence[str | Path]) -> list[Path]:
         if not file.exists():
             raise UserError(f"{file}: no such file")
     return files
+
+
+def _fetched(name: str) -> Path:
+    from analyzer.replay.public_games import fetch_game
+
+    return fetch_game(name)
 
 
 def _is_table(path: Path) -> bool:
