@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analyzer.second import Floats
+from analyzer.second import Bools, Floats
 from bridge.errors import UserError
 
 WORKBOOKS = (".xlsx", ".xls", ".ods")
@@ -76,6 +76,11 @@ class Sheet:
         except ValueError:
             values = np.array([self._numbers_of(row) for row in self.rows])
         return np.where(np.isfinite(values), values, np.nan).reshape(-1, len(self.titles))
+
+    def refuse(self, bad: Bools, cause: str) -> None:
+        """Raise an error at the first row for which `bad` is true, if any."""
+        if bad.any():
+            raise UserError(f"{self.path}: line {self.rows[bad.argmax()][0]}: {cause}")
 
     def _numbers_of(self, row: Row) -> list[float]:
         line, cells = row

@@ -3,7 +3,12 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests.support import DATA
+from tests.support import DATA, ROOT
+
+# Each module in tests/support may define fixtures.
+pytest_plugins = [
+    f"tests.support.{path.stem}" for path in sorted((ROOT / "tests/support").glob("[!_]*.py"))
+]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,6 +1,7 @@
 """The entry point. Each command is a module that is imported only when it is needed."""
 
 import importlib
+import io
 import logging
 import os
 import pkgutil
@@ -53,6 +54,8 @@ def overview() -> None:
 def main() -> None:
     # The arrays here are tiny, so a pool of BLAS threads only burns CPU.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
     for package in ("analyzer", "bridge"):
         logging.getLogger(package).setLevel(logging.INFO)

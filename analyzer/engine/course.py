@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from bridge.limits import MAX_SECOND
 from bridge.messages import Mark
+from bridge.messages.mark import PROMPT_S
 
-PROMPT_S = 4  # how long a guided look lasts
 MAX_WAITING_MARKS = 10_000
 
 

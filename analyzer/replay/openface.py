@@ -12,7 +12,6 @@ import numpy as np
 from analyzer.feed import Link
 from analyzer.liarrank.signals import UNITS
 from analyzer.meeting import Participant
-from analyzer.replay.snap import _refuse
 from analyzer.second import Bools, Floats
 from analyzer.sheets import Sheet, read_sheet
 from bridge.errors import UserError
@@ -128,14 +127,13 @@ def _check(sheet: Sheet, columns: dict[str, Floats], tracked: Bools) -> None:
                 f"{' ...' * (len(faces) > 2)}); save each person's rows in a file of their own"
             )
     time_s = columns["timestamp"]
-    _refuse(
-        sheet,
+    sheet.refuse(
         ~((time_s >= 0) & (time_s <= MAX_TIME_S)),
         f"timestamp must be seconds since the video began, from 0 to {MAX_TIME_S:,}",
     )
     repeated = np.ones(len(time_s), bool)
     repeated[np.unique(time_s, return_index=True)[1]] = False
-    _refuse(sheet, repeated, "this timestamp has come before; a file holds one face in one video")
+    sheet.refuse(repeated, "this timestamp has come before; a file holds one face in one video")
     limits = (
         ((*ROTATION, *GAZE), 2 * np.pi, "radians"),
         (TRANSLATION, MAX_DISTANCE_MM, "millimetres"),
@@ -146,7 +144,7 @@ def _check(sheet: Sheet, columns: dict[str, Floats], tracked: Bools) -> None:
         for title, name in zip(sheet.titles, sheet.keys, strict=True):
             if name in names:
                 wild = (np.abs(columns[name]) > limit) & (tracked | (name == "success"))
-                _refuse(sheet, wild, f"{title} is out of range; OpenFace writes {unit}")
+                sheet.refuse(wild, f"{title} is out of range; OpenFace writes {unit}")
 
 
 def _converted(columns: dict[str, Floats]) -> dict[str, Floats]:

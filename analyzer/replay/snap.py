@@ -65,9 +65,7 @@ def read_looks(path: Path) -> LookTable:
     if not sheet.rows:
         raise UserError(f"{path}: no rows under the header")
     values = sheet.numbers()[:, [columns[key(title)] for title in wanted]]
-    _refuse(
-        sheet, ((values[:, 1:] < 0) | (values[:, 1:] > 1)).any(axis=1), "a weight outside 0 to 1"
-    )
+    sheet.refuse(((values[:, 1:] < 0) | (values[:, 1:] > 1)).any(axis=1), "a weight outside 0 to 1")
     rows = _row_numbers(sheet, values[:, 0])
     weights = values[:, 1:].reshape(len(rows), len(ids), len(ids) + 1)
     if (rows.max() // ROWS_A_SECOND + 1) * weights[0].size > MAX_WEIGHTS:
@@ -89,17 +87,12 @@ def _ids(sheet: Sheet) -> list[str]:
 
 def _row_numbers(sheet: Sheet, time: Floats) -> np.ndarray:
     counts_rows = (time >= 0) & (time == np.round(time))
-    _refuse(sheet, ~counts_rows, "TIME must count rows (0, 1, 2 ...), three to the second")
-    _refuse(sheet, time >= MAX_ROWS, f"TIME is past the limit of {MAX_ROWS:,} rows (24 hours)")
+    sheet.refuse(~counts_rows, "TIME must count rows (0, 1, 2 ...), three to the second")
+    sheet.refuse(time >= MAX_ROWS, f"TIME is past the limit of {MAX_ROWS:,} rows (24 hours)")
     repeated = np.ones(len(time), bool)
     repeated[np.unique(time, return_index=True)[1]] = False
-    _refuse(sheet, repeated, "this TIME has come before")
+    sheet.refuse(repeated, "this TIME has come before")
     return time.astype(int)
-
-
-def _refuse(sheet: Sheet, bad: np.ndarray, cause: str) -> None:
-    if bad.any():
-        raise UserError(f"{sheet.path}: line {sheet.rows[bad.argmax()][0]}: {cause}")
 
 
 def _by_second(rows: np.ndarray, weights: Floats) -> Floats:

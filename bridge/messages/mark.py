@@ -7,6 +7,8 @@ from msgspec import Meta
 from bridge.limits import MAX_PARTICIPANTS
 from bridge.messages.base import Id, Message, SecondIndex, about
 
+PROMPT_S = 4  # how long a guided look lasts
+
 MarkKind = Literal["start", "end", "round", "pause", "resume", "out", "roles", "look"]
 
 
