@@ -1,7 +1,7 @@
 """Typed, versioned messages. On the wire each is JSON."""
 
 from bridge.messages.base import AWAY, SCREEN, Channel, Message
-from bridge.messages.control import Control, State, Status
+from bridge.messages.control import Control, Hello, State, Status
 from bridge.messages.event import VOICE_SLOTS, Event, Face, Voice
 from bridge.messages.frame import (
     DISCLAIMER,
@@ -25,6 +25,7 @@ __all__ = [
     "Event",
     "Face",
     "Frame",
+    "Hello",
     "Mark",
     "Message",
     "ModelSummary",

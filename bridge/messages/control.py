@@ -2,29 +2,63 @@
 
 from typing import Annotated, Literal
 
+from msgspec import Meta
+
 from bridge.messages.base import Channel, Id, Message, about
+from bridge.messages.roster import Roster, Session
 
 FeedState = Literal["starting", "running", "reconnecting", "overloaded", "ended", "offline"]
+MeetingState = Literal["waiting", "running", "paused", "ended"]
+Drop = Literal["malformed", "oversized", "version", "future", "stranger", "session", "rate"]
 
 
 class Status(Message, kw_only=True):
     participant: Annotated[Id, about("Whose feed this is.")]
     state: Annotated[FeedState, about("offline is the worker's last will.")]
+    session: Annotated[Session, about("The roster's session; empty matches any.")] = ""
     fps: Annotated[float | None, about("Frames analysed a second.")] = None
     drops: Annotated[int, about("Frames dropped to keep up.")] = 0
     reconnects: Annotated[int, about("Times the source was opened again.")] = 0
     detail: Annotated[str | None, about("The latest trouble, with no passwords.")] = None
+    clock_offset_s: Annotated[
+        float | None, about("How far this machine's clock is ahead of the service's; corrected.")
+    ] = None
+
+
+class Hello(Message, kw_only=True):
+    """A worker asks to join, for the time, and for its events to be acknowledged."""
+
+    participant: Annotated[Id, about("Who asks.")]
+    sent_s: Annotated[float, about("Any reading of the sender's clock; the answer repeats it.")]
+    session: Annotated[Session, about("The session that it has joined, if any.")] = ""
+    roster: Annotated[Roster | None, about("For a service that does not know the meeting.")] = None
 
 
 class Control(Message, kw_only=True):
-    ack: Annotated[int | None, about("Events up to this second are safe to forget.")] = None
+    session: Annotated[Session, about("The session that this is about.")] = ""
+    ack: Annotated[list[int], about("Seconds whose events are safe to forget.")] = []
+    until: Annotated[
+        int | None, about("In a replay, the last second that may be sent for now.")
+    ] = None
     channels: Annotated[list[Channel], about("Identifying channels that are wanted.")] = []
-    prompt: Annotated[str | None, about("A guided calibration prompt.")] = None
+    prompt: Annotated[str | None, about("In guided calibration, the target to look at.")] = None
+    echo_s: Annotated[float | None, about("In the answer to a hello, its sent_s.")] = None
+    time_s: Annotated[float | None, about("Meeting time, once the meeting has begun.")] = None
+    roster: Annotated[Roster | None, about("In the answer to a hello, the roster.")] = None
+    call: Annotated[bool, about("The service may have missed events, and asks for a hello.")] = (
+        False
+    )
+    ended: Annotated[bool, about("The session is over.")] = False
+    refusal: Annotated[str | None, about("Why a hello is turned down.")] = None
 
 
 class State(Message, kw_only=True):
     state: Annotated[
-        Literal["waiting", "running", "paused", "ended"], about("The meeting's state.")
+        MeetingState, about("waiting is for a worker or a service; paused is any unscored time.")
     ]
-    session: Annotated[str, about("The roster's session.")] = ""
-    prompt: Annotated[str | None, about("A guided calibration prompt for the table.")] = None
+    session: Annotated[Session, about("The roster's session.")] = ""
+    prompt: Annotated[str | None, about("In guided calibration, the target to look at.")] = None
+    recording: Annotated[bool, about("Whether the service is recording the events.")] = False
+    dropped: Annotated[
+        dict[Drop, Annotated[int, Meta(ge=0)]], about("Messages that were refused, by reason.")
+    ] = {}

@@ -4,12 +4,13 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from bridge.limits import MAX_NAME_CHARS, MAX_PARTICIPANTS, MAX_WINDOW_S
+from bridge.limits import MAX_ID_CHARS, MAX_NAME_CHARS, MAX_PARTICIPANTS, MAX_WINDOW_S
 from bridge.messages.base import AWAY, SCREEN, Channel, Id, Message, about
 
 Layout = Literal["table", "seats", "room", "call"]
 Sampling = Literal["all", "paper"]
 Name = Annotated[str, Meta(max_length=MAX_NAME_CHARS)]
+Session = Annotated[str, Meta(max_length=MAX_ID_CHARS)]
 Metres = Annotated[float, Meta(ge=-1000, le=1000)]
 Point = tuple[Metres, Metres]
 WindowSeconds = Annotated[int, Meta(ge=1, le=MAX_WINDOW_S)]
@@ -34,10 +35,13 @@ class Roster(Message, kw_only=True, tag="roster"):
         about("The people, clockwise as seen from above."),
     ]
     layout: Annotated[Layout, about("How people and cameras are placed.")] = "table"
-    session: Annotated[str, about("Tells one run of this meeting id from another.")] = ""
+    session: Annotated[Session, about("Tells one run of this meeting id from another.")] = ""
     start_time: Annotated[float | None, about("Unix time at which second 0 began.")] = None
     live: Annotated[
         bool, about("True if seconds close by the clock; false if they wait for every feed.")
+    ] = False
+    hosted: Annotated[
+        bool, about("True if `run` or `replay` scores this meeting, so `serve` leaves it alone.")
     ] = False
     simulated: Annotated[bool, about("True if nobody here is real.")] = False
     window_s: Annotated[WindowSeconds, about("Length of the rolling networks.")] = 60
@@ -52,6 +56,10 @@ class Roster(Message, kw_only=True, tag="roster"):
     ] = "all"
     channels: Annotated[
         list[Channel], about("Identifying channels that workers are asked to send.")
+    ] = []
+    lacks: Annotated[
+        list[Literal["face", "appearance", "mfcc"]],
+        about("What no source of this meeting can supply."),
     ] = []
 
     def __post_init__(self) -> None:
