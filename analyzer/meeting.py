@@ -98,4 +98,15 @@ class Meeting(Media, kw_only=True):
             speaker_cue=self.speaker_cue,
             sampling=self.sampling,
             channels=list(self.channels),
+            lacks=self._lacks(),
         )
+
+    def _lacks(self) -> list[Literal["face", "appearance", "mfcc"]]:
+        decoded = [] if self.looks else [self, *self.participants]
+        video = any(part.video for part in decoded)
+        supplied: dict[Literal["face", "appearance", "mfcc"], bool] = {
+            "face": video or any(person.openface for person in self.participants),
+            "appearance": video,
+            "mfcc": any(part.audio or (part.video and part.audio is None) for part in decoded),
+        }
+        return [channel for channel, there in supplied.items() if not there]

@@ -5,7 +5,8 @@ import logging
 import re
 import tomllib
 import typing
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from analyzer.meeting import Meeting, Participant, is_live
 from analyzer.sheets import key, read_lines
 from bridge.errors import UserError
 from bridge.limits import MAX_PARTICIPANTS
+from bridge.messages import Seat
 
 log = logging.getLogger(__name__)
 
@@ -87,6 +89,13 @@ def files_of(meeting: Meeting) -> Iterator[tuple[str, Path]]:
         for name in PATHS:
             if (value := getattr(part, name, None)) and not is_live(value):
                 yield whose, Path(value)
+
+
+def ids_by_key(people: Sequence[Participant | Seat]) -> dict[str, str]:
+    """Map the `key` of each id, and of each name that only one person has, to the id."""
+    names = [(key(person.name), person.id) for person in people if person.name]
+    bearers = Counter(name for name, _ in names)
+    return {n: id_ for n, id_ in names if bearers[n] == 1} | {key(p.id): p.id for p in people}
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

@@ -116,7 +116,7 @@ def as_text(cell: str) -> str:
 
 def from_text(cell: str) -> str:
     """Undo `as_text`."""
-    return cell[1:] if as_text(cell[1:]) == cell else cell
+    return cell[1:] if cell and as_text(cell[1:]) == cell else cell
 
 
 def read_sheet(

@@ -6,6 +6,7 @@ from hypothesis import settings
 from tests.support import DATA, ROOT
 
 # Each module in tests/support may define fixtures.
+pytest.register_assert_rewrite("tests.support")
 pytest_plugins = [
     f"tests.support.{path.stem}" for path in sorted((ROOT / "tests/support").glob("[!_]*.py"))
 ]

@@ -31,5 +31,8 @@ Window = Annotated[
     int | None, Option(min=1, metavar="SECONDS", help="Length of the networks [default: 60].")
 ]
 Deceivers = Annotated[int | None, Option(min=1, help="How many players have a deceiving role.")]
+TwoPass = Annotated[
+    bool, Option("--two-pass", help="Calibrate look-at on the whole recording first.")
+]
 Broker = Annotated[str | None, Option(metavar="URL", help="mqtt://HOST:PORT or mqtts://HOST:PORT.")]
 Force = Annotated[bool, Option("--force", help="Replace an earlier output of the same name.")]

@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 
 from analyzer.meeting import Participant
-from analyzer.meeting_file import suggest
-from analyzer.sheets import key, read_sheet, time_s
+from analyzer.meeting_file import ids_by_key, suggest
+from analyzer.sheets import from_text, key, read_sheet, time_s
 from bridge.errors import UserError
 from bridge.messages import Mark
 
@@ -24,8 +24,7 @@ KINDS = {
 
 
 def read_marks(path: Path, people: Sequence[Participant]) -> list[Mark]:
-    ids = {key(person.name): person.id for person in people if person.name}
-    ids |= {key(person.id): person.id for person in people}
+    ids = ids_by_key(people)
     records = read_sheet(path, ("time", "mark")).records()
     return [_mark(record, ids, place) for place, record in records]
 
@@ -36,9 +35,9 @@ def _mark(record: dict[str, str], ids: dict[str, str], place: str) -> Mark:
     # A second that is only partly play stays unscored: it may hold the start of the reveal.
     whole = math.ceil if kind in ("start", "resume") else math.floor
     fields = {"kind": kind, "second": whole(time_s(record["time"], place))}
-    fields["label"] = record.get("label") or None
+    fields["label"] = from_text(record.get("label", "")) or None
     if kind in ("out", "roles"):
-        cell = record.get("participant", "")
+        cell = from_text(record.get("participant", ""))
         names = [cell] if kind == "out" or key(cell) in ids else re.split("[,;]", cell)
         if unknown := [name for name in names if key(name) not in ids]:
             raise UserError(

@@ -169,6 +169,7 @@ def _recorded(path: Path, given: dict[str, Any]) -> Source:
     meeting = Meeting(id=roster.meeting, participants=people, **recorded)
     source = _source(checked(replace(meeting, **given), str(path)), [feed], [path], feed.marks)
     source.roster.participants = roster.participants
+    source.roster.lacks = roster.lacks
     return source
 
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from analyzer.feed import Feed, Link
 from analyzer.meeting import Participant
+from analyzer.meeting_file import ids_by_key
 from analyzer.second import Floats
 from analyzer.sheets import key, number, read_lines, time_s
 from bridge.errors import UserError
@@ -80,8 +81,7 @@ def _read_vtt(path: Path) -> list[Turn]:
 def speech_by_second(path: Path, people: Sequence[Participant]) -> dict[str, Floats]:
     """Return each person's share of each second spent speaking. Speakers match ids or names."""
     turns = read_turns(path)
-    ids = {key(person.name): person.id for person in people if person.name}
-    ids |= {key(person.id): person.id for person in people}
+    ids = ids_by_key(people)
     spoken: dict[str, list[Turn]] = {person.id: [] for person in people}
     strangers = set()
     for turn in turns:

@@ -1,7 +1,3 @@
-from typing import Annotated
-
-from typer import Option
-
 from analyzer.cli import options
 
 
@@ -18,9 +14,7 @@ def command(
     window: options.Window = None,
     fps: options.Fps = None,
     tracker: options.Tracker = None,
-    two_pass: Annotated[
-        bool, Option("--two-pass", help="Calibrate look-at on the whole recording first.")
-    ] = False,
+    two_pass: options.TwoPass = False,
 ) -> None:
     """Score a recording as fast as possible, with no broker.
 
