@@ -1,0 +1,1 @@
+"""The web dashboard. It knows only what the MQTT topics say."""

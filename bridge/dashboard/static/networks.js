@@ -1,0 +1,64 @@
+// The rolling networks as tables. A negative network is 1 minus the network.
+
+import { $, h, show } from "./dom.js";
+import { UNKNOWN, named } from "./format.js";
+
+const NETWORKS = [
+  ["look_at", "Look-At", "The row looks at the column.", "The row does not look at the column."],
+  ["speak_to", "Speak-To", "The row speaks to the column.", "The row does not speak to the column."],
+  [
+    "listen_to",
+    "Listen-To",
+    "The row watches the column speak.",
+    "The row does not watch the column speak.",
+  ],
+];
+const MIN_SPREAD = 0.1; // smaller differences are not shaded as if they were large
+
+export function drawNetworks({ frame }, people) {
+  const networks = frame?.networks;
+  if (!networks) return show($("matrices"));
+  const negative = $("negative").checked;
+  show($("window"), `Percent of the last ${networks.window_s} s.`);
+  $("matrices").style.setProperty("--columns", people.length);
+  show(
+    $("matrices"),
+    NETWORKS.map(([key, title, ...meanings]) => {
+      const rows = networks[key].map((row, from) =>
+        row.map((value, to) => (value == null || from === to ? null : negative ? 1 - value : value)),
+      );
+      return h(
+        "article",
+        { "data-network": key },
+        h("h3", {}, negative ? `Negative ${title}` : title),
+        h("p.quiet", {}, meanings[Number(negative)]),
+        h("div.scroll", { tabindex: 0 }, matrix(rows, people)),
+      );
+    }),
+  );
+}
+
+function matrix(rows, people) {
+  const known = rows.flat().filter((value) => value != null);
+  const low = Math.min(...known);
+  const spread = Math.max(Math.max(...known) - low, MIN_SPREAD);
+  const cell = (value, own) => {
+    if (value == null) return h("td", { class: own && "own" }, own ? "" : UNKNOWN);
+    const heat = ((value - low) / spread).toFixed(2);
+    return h("td", { style: `--heat:${heat}` }, Math.round(100 * value));
+  };
+  const columns = people.map((person) => h("th", { scope: "col" }, named(person)));
+  const line = (row, from) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, named(people[from])),
+      row.map((value, to) => cell(value, from === to)),
+    );
+  return h(
+    "table.matrix",
+    { class: people.some((person) => person.name.length > 3) && "long" },
+    h("thead", {}, h("tr", {}, h("td", {}), columns)),
+    h("tbody", {}, rows.map(line)),
+  );
+}
