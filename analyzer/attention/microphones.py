@@ -1,84 +1,84 @@
-"""Who speaks, from microphones of unknown gain that each hear everyone.
+"""Whose sound it is, from microphones of unknown gain that each hear everyone.
 
-A microphone's gain shows in how loud it is, against the others, while its owner listens. With
-that taken out, the speaker's microphone is the loudest. Arrays are [n people, VOICE_SLOTS].
+With the gains taken out, the speaker's microphone is the loudest. Someone else speaks too if their
+microphone is louder than that speaker's voice usually makes it.
 """
 
 import numpy as np
 
+from analyzer.attention.gains import Gains, Indices
 from analyzer.second import Bools, Floats
+from bridge.messages.event import VOICE_SLOTS
 
 MUTED_DB = -90.0  # digital silence, which says nothing of a microphone's gain
-FLOOR_RISE_DB = 0.05  # a second: the noise floor falls at once and creeps up
-MAX_FLOOR_HINT_DB = 12.0  # a floor further from the others' shows noise suppression, not gain
+LOUDEST_DB = 20.0
+AUDIBLE_DB = 3.0  # above the noise floor
 CLEAR_DB = 12.0  # speech this far above the floor is clear enough to learn from
-EDGES_DB = np.arange(-48.0, 48.1, 0.5)
-LISTENING_QUANTILE = 0.15
-MEMORY = 20.0  # in units of the weights below; about two minutes of conversation
-NEW_VOICE_SLOTS = 20.0  # a speaker's slots count for less and less after this many
-TWO_VOICES_DB = 2.5  # relative levels that vary less than this have only heard one speaker
-FIRST_LEAD_DB = 6.0
-LEAD_STEP_DB = 0.1
-OVERLAP = 0.5  # a second speaker closes this share of the first one's usual lead
+EVERYWHERE_DB = 2.0  # a sound this even over three microphones comes from none of their owners
+OVERLAP_DB = 1.5  # a second voice adds at least this to the leak ...
+OVERLAP_SPREADS = 3.0  # ... and this many times what the leak varies as the speaker moves
+FIRST_SPREAD_DB = 2.0
+LEAK_MEMORY_S = 20
+# Three slots together ride out echoes and files that are a little out of step.
+SMOOTHING = sum(np.eye(VOICE_SLOTS, k=k) for k in (-1, 0, 1)) / np.r_[2, [3] * (VOICE_SLOTS - 2), 2]
 
 
 class Microphones:
     def __init__(self, n: int) -> None:
-        self._floor_db = np.full(n, np.nan)
-        self._relative = np.zeros((n, len(EDGES_DB)))  # histograms of level against the table's
-        self._spoken = np.zeros(n)  # slots, fading while others speak
-        self._gain_db = np.zeros(n)
-        self._lead_db = np.full(n, FIRST_LEAD_DB)  # over the runner-up, while they speak
+        self._gains = Gains(n)
+        self._leak_db = np.full((n, n), np.nan)  # the column's level minus the speaking row's
+        self._spread_db = np.full(n, FIRST_SPREAD_DB)
+        self._leak_seconds = np.zeros(n)
 
-    def nearest(self, level_db: Floats, voiced: Bools, *, learn: bool) -> Bools:
-        """Tell in which slots the sound comes from each microphone's owner. NaN is no sound."""
-        live = level_db.max(axis=1) > MUTED_DB
-        own = np.zeros(level_db.shape, bool)
-        if live.sum() < 2:
-            own[live] = True
-            return own
-        level = level_db[live].clip(MUTED_DB, 20.0)
-        # Three slots together ride out echoes and files that are a little out of step.
-        power = 10 ** (level / 10)
-        smooth = power.copy()
-        smooth[:, 1:] += power[:, :-1]
-        smooth[:, :-1] += power[:, 1:]
-        smooth_db = 10 * np.log10(smooth)
+    def sources(self, level_db: Floats, voiced: Bools, *, learn: bool) -> Bools | None:
+        """Tell in which [n, VOICE_SLOTS] a sound comes from the microphone's owner.
+
+        A level of NaN is no microphone. Return None if there are not two to compare.
+        """
+        seats = np.flatnonzero(level_db.max(axis=1) > MUTED_DB)
+        if len(seats) < 2:
+            return None
+        level = level_db[seats].clip(MUTED_DB, LOUDEST_DB)
+        smooth = 10 * np.log10(10 ** (level / 10) @ SMOOTHING)
         if learn:
-            self._learn(live, level, smooth_db, voiced[live])
-        even = smooth_db - self._gain_db[live, None]
-        hears = voiced[live].any(axis=1)
-        if hears.any():
-            even[~hears] = np.minimum(even[~hears], even[hears].max(axis=0) - FIRST_LEAD_DB)
-        behind = even.max(axis=0) - even
-        close = behind <= OVERLAP * self._lead_db[live][even.argmax(axis=0)]
-        # A sound that is as loud everywhere comes from none of them.
-        own[live] = close & (close.sum(axis=0) <= max(2, 0.75 * len(even)))
-        return own
+            self._gains.hear_noise(seats, level)
+        floor = np.fmin(self._gains.floor_db[seats], level.max(axis=1))[:, None]
+        clear = (voiced[seats] & (level > floor + CLEAR_DB)).any(axis=0)
+        if learn := learn and bool(clear.any()):
+            self._gains.hear_speech(seats, smooth[:, clear])
 
-    def _learn(self, live: Bools, level_db: Floats, smooth_db: Floats, voiced: Bools) -> None:
-        floor = np.fmin(self._floor_db[live] + FLOOR_RISE_DB, np.sort(level_db, axis=1)[:, 1])
-        self._floor_db[live] = floor
-        clear = (voiced & (level_db > floor[:, None] + CLEAR_DB)).any(axis=0)
-        seats = np.flatnonzero(live)
-        if clear.any():
-            heard = smooth_db[:, clear]
-            even = heard - self._gain_db[live, None]
-            speaker = seats[even.argmax(axis=0)]
-            slots = np.bincount(speaker, minlength=len(live))
-            self._spoken = self._spoken * 0.98 ** (len(speaker) - slots) + slots
-            weights = 1 / (NEW_VOICE_SLOTS + self._spoken[speaker])
-            bins = np.searchsorted(EDGES_DB[:-1], heard - even.mean(axis=0))
-            self._relative[live] *= 1 - weights.sum() / MEMORY
-            np.add.at(self._relative, (seats[:, None], bins), weights)
-            runner_up, loudest = np.sort(even, axis=0)[-2:]
-            steps = LEAD_STEP_DB * np.sign(loudest - runner_up - self._lead_db[speaker])
-            self._lead_db = np.maximum(self._lead_db + np.bincount(speaker, steps, len(live)), 2)
-        shares = self._relative[live].cumsum(axis=1)
-        total = shares[:, -1:]
-        low = EDGES_DB[(shares < LISTENING_QUANTILE * total).sum(axis=1)]
-        high = EDGES_DB[(shares < (1 - LISTENING_QUANTILE) * total).sum(axis=1)]
-        if (high - low).max() < TWO_VOICES_DB:
-            # Until then the best hint is the room's noise, which all hear about equally.
-            low = (floor - np.median(floor)).clip(-MAX_FLOOR_HINT_DB, MAX_FLOOR_HINT_DB)
-        self._gain_db[live] = low - low.mean() + self._gain_db[live].mean()
+        even = smooth - self._gains.gain_db[seats, None]
+        audible = (smooth > floor + AUDIBLE_DB) | voiced[seats]
+        first = np.where(audible, even, -np.inf).argmax(axis=0)
+        loudest = first, np.arange(VOICE_SLOTS)
+        leak = smooth[loudest] + self._leak_db[seats[first], seats[:, None]]
+        excess = smooth - 10 * np.log10(10 ** (leak / 10) + 10 ** (floor / 10))
+        excess[loudest] = np.nan
+        if len(seats) > 2:  # a second voice leaks too, and raises every microphone
+            excess -= np.maximum(np.fmin.reduce(excess), 0)
+        margin = np.maximum(OVERLAP_DB, OVERLAP_SPREADS * self._spread_db[seats[first]])
+        own: Bools = excess > np.maximum(margin, np.fmax.reduce(excess) / 2)
+        own &= (smooth > floor + 2 * AUDIBLE_DB) & voiced[seats]
+        own[loudest] = True
+        own &= audible
+        if len(seats) > 2:
+            own &= even[loudest] - even.min(axis=0) > EVERYWHERE_DB
+        if learn:
+            speaker = np.bincount(first[clear]).argmax()
+            self._hear_leak(seats, speaker, smooth[:, clear & (first == speaker)])
+        sources = np.zeros(level_db.shape, bool)
+        sources[seats] = own
+        return sources
+
+    def _hear_leak(self, seats: Indices, speaker: np.intp, level_db: Floats) -> None:
+        """Follow the leak from one speaker with steps too short for an overlap to drag it."""
+        seat = seats[speaker]
+        heard = np.sort(level_db - level_db[speaker], axis=1)[:, (level_db.shape[1] - 1) // 2]
+        known = self._leak_db[seat, seats]
+        known = np.where(np.isnan(known), heard, known)
+        self._leak_seconds[seat] = seconds = min(self._leak_seconds[seat] + 1, LEAK_MEMORY_S)
+        spread = self._spread_db[seat]
+        miss = heard - known
+        self._leak_db[seat, seats] = known + np.minimum(miss, 2 * spread) / min(seconds, 5)
+        typical = np.sort(np.abs(miss))[(len(seats) + 1) // 2]  # the speaker's own is always 0
+        self._spread_db[seat] += (min(typical, 2 * spread + 0.2) - spread) / (seconds / 2 + 2)
