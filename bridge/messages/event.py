@@ -19,12 +19,12 @@ Slots = Meta(min_length=VOICE_SLOTS, max_length=VOICE_SLOTS)
 class Face(Struct, kw_only=True, omit_defaults=True):
     """One value for each analysed frame that showed the face. A mirror image is already undone.
 
-    Only `t_s`, `yaw_deg` and `pitch_deg` are required; an empty array was not measured.
+    Only `t_s` is required. An empty array was not measured; yaw and pitch come as a pair.
     """
 
     t_s: Annotated[list[Share], Meta(min_length=1), about("Each frame's time in the second.")]
-    yaw_deg: Annotated[Series, about("Head turn; 0 faces the camera, above 0 is their right.")]
-    pitch_deg: Annotated[Series, about("Head tilt; above 0 is up.")]
+    yaw_deg: Annotated[Series, about("Head turn; 0 faces the camera, above 0 is their right.")] = []
+    pitch_deg: Annotated[Series, about("Head tilt; above 0 is up.")] = []
     roll_deg: Annotated[Series, about("Head lean; above 0 is toward their right shoulder.")] = []
     eye_yaw_deg: Annotated[
         SeriesWithGaps, about("Eye turn within the head, signed as yaw; null if not measured.")
@@ -52,9 +52,10 @@ class Face(Struct, kw_only=True, omit_defaults=True):
     ] = None
 
     def __post_init__(self) -> None:
+        angles = [self.yaw_deg, self.pitch_deg] if self.yaw_deg or self.pitch_deg else []
         optional = [self.roll_deg, self.eye_yaw_deg, self.eye_pitch_deg, self.lips]
         optional += [self.x, self.y, self.z]
-        given = [self.yaw_deg, self.pitch_deg, *filter(None, optional), *self.units.values()]
+        given = [*angles, *filter(None, optional), *self.units.values()]
         if any(len(series) != len(self.t_s) for series in given):
             raise ValueError("each array of a face needs one value for each time in t_s")
 

@@ -1,0 +1,61 @@
+"""Where an eye points within the head, and blinks."""
+
+import math
+from collections import deque
+from statistics import median
+
+import numpy as np
+
+from analyzer.perception.mesh import EYE_CORNERS, Mesh
+from analyzer.perception.network import Singles
+from analyzer.second import Floats
+
+EYEBALL_RADIUS = 12 / 145  # in face widths; both are an adult's, in millimetres
+MAX_TURN_RAD = math.radians(50)  # of the head as fitted; beyond it an eye is too foreshortened
+MAX_SINE = 0.75  # eyes cannot turn much more than 45 degrees
+
+# The mesh never quite shuts an eye: a blink takes 20 to 45% off the opening.
+CLOSING, REOPENED = 0.84, 0.92  # shares of the recent opening
+RECENT_S = 1.5
+
+
+def nearer_eye(mesh: Mesh) -> int:
+    """Return 0 for the person's right eye and 1 for their left."""
+    return int(mesh.points[EYE_CORNERS[1][1], 2] < mesh.points[EYE_CORNERS[0][0], 2])
+
+
+def pupil_offset(iris: Singles, width_px: float) -> Floats:
+    """Return [2] in face widths, from midway between the eye's corners to its pupil."""
+    return np.asarray((iris[2] - (iris[0] + iris[1]) / 2) / width_px, float)
+
+
+def eye_angles(offset: Floats, eye: int, rotation: Floats, pupil: Floats) -> tuple[float, float]:
+    """Return an eye's yaw and pitch within the head, in degrees.
+
+    `pupil` is where the right one lies when it looks ahead. What the head's turn does not explain
+    of the offset is the eyeball's own turn.
+    """
+    ahead = pupil * (-1, 1, 1) if eye else pupil
+    across, down = (offset - rotation[:2] @ ahead).tolist()
+    (a, b), (c, d) = rotation[:2, :2].tolist()
+    scale = -1 / ((a * d - b * c) * EYEBALL_RADIUS)
+    sines = scale * (d * across - b * down), scale * (a * down - c * across)
+    yaw, pitch = (math.degrees(math.asin(max(-MAX_SINE, min(sine, MAX_SINE)))) for sine in sines)
+    return yaw, pitch
+
+
+class Lids:
+    """Tells a blink from lids that stay low, as they do for someone who reads their cards."""
+
+    def __init__(self) -> None:
+        self.shut = False
+        self._recent: deque[tuple[float, float]] = deque()
+
+    def update(self, time_s: float, opening: float) -> bool:
+        """Take the next frame's opening, and tell whether a blink began with it."""
+        self._recent.append((time_s, opening))
+        while self._recent[0][0] < time_s - RECENT_S:
+            self._recent.popleft()
+        usual, was_shut = median(value for _, value in self._recent), self.shut
+        self.shut = opening < usual * (REOPENED if was_shut else CLOSING)
+        return self.shut and not was_shut

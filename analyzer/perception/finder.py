@@ -1,0 +1,141 @@
+"""Find each participant's face in each picture, with as little detection as will do."""
+
+import logging
+import math
+
+from analyzer.meeting import Meeting, Participant
+from analyzer.perception import places
+from analyzer.perception.enrolment import first_faces
+from analyzer.perception.identity import HOME_RADIUS, Identities
+from analyzer.perception.mesh import Landmarker, LiteRtLandmarker
+from analyzer.perception.picture import Picture, Window
+from analyzer.perception.tracks import HINT_ZOOM, Track, Tracks
+
+EAGER_S = 1.0  # a face lost this recently is looked for in every picture
+SEARCH_EVERY_S = 0.5  # and afterwards this often
+DEEP_EVERY_S = 3.0  # small faces cost ten times more to look for
+PATIENCE_S = 10.0  # before saying that faces cannot be named
+SPARE_TRACKS = 3  # unnamed faces that are followed, beyond one for each participant
+
+log = logging.getLogger(__name__)
+
+
+class Finder:
+    def __init__(self, meeting: Meeting, people: list[Participant], *, shared: bool) -> None:
+        self.landmarker = _landmarker(meeting)
+        self._ids = [person.id for person in people]
+        self._regions = [person.region for person in people]
+        # A tile of a call may show anyone next; a chair or a camera of one's own is kept.
+        tiled = shared or (meeting.layout == "call" and any(self._regions))
+        self._identities = Identities(
+            len(people), fixed_seats=meeting.layout == "room" or not tiled
+        )
+        self._tracks = Tracks(self.landmarker)
+        self._depth = 2 if shared else 1
+        self._complete_s = self._searched_s = self._deep_s = -math.inf
+        self._last_seen: tuple[Picture, Window] | None = None  # the first participant
+        self._size: tuple[float, float] | None = None
+        self._warn_s: float | None = None
+
+    def find(self, picture: Picture, time_s: float) -> list[Track | None]:
+        """Return each participant's face, or None if it is not in view or not surely theirs."""
+        tracks, identities = self._tracks, self._identities
+        self._follow_size(picture)
+        tracks.follow(picture)
+        identities.release(tracks.all)
+        # A face that jumped may be an intruder's, so it is named only after a look around.
+        if (not identities.complete or self._wandering()) and self._search_due(time_s):
+            self._search(picture, time_s)
+        elif not identities.complete:
+            self._name(picture, time_s)
+        identities.learn(tracks.all, time_s)
+
+        spare = sorted(identities.unclaimed(tracks.all), key=lambda track: -track.window.side)
+        keep = 0 if identities.complete else len(self._ids) + SPARE_TRACKS
+        tracks.all = [track for track in tracks.all if track not in spare[keep:]]
+        found = [person.track if person else None for person in identities.people]
+        if found[0]:
+            self._last_seen = picture, found[0].window
+        if identities.complete:
+            self._complete_s = time_s
+        elif len(self._ids) > 1:
+            self._warn_of_unnamed(time_s)
+        return found
+
+    def _wandering(self) -> bool:
+        return any(p.track and not p.at_home(p.track) for p in self._identities.known)
+
+    def _search_due(self, time_s: float) -> bool:
+        eager = not self._identities.complete and time_s - self._complete_s <= EAGER_S
+        return eager or time_s - self._searched_s >= SEARCH_EVERY_S
+
+    def _search(self, picture: Picture, time_s: float) -> None:
+        self._searched_s = time_s
+        deep = time_s - self._deep_s >= DEEP_EVERY_S
+        passes = self._tracks.search(picture, time_s, self._hints(picture), self._depth * deep)
+        for number, _ in enumerate(passes):
+            if number > 1:
+                self._deep_s = time_s
+            self._mark_bystanders(time_s)
+            self._name(picture, time_s)
+            if self._identities.complete:
+                break
+
+    def _hints(self, picture: Picture) -> list[Window]:
+        hints = []
+        for region, person in zip(self._regions, self._identities.people, strict=True):
+            if person and not (person.track and person.at_home(person.track)):
+                hints.append(person.home)
+            elif region and not person:
+                hints.append(places.region_window(region, picture).zoomed(1 / HINT_ZOOM))
+        return hints
+
+    def _name(self, picture: Picture, time_s: float) -> None:
+        identities, tracks = self._identities, self._tracks.all
+        identities.match(tracks, picture, time_s)
+        if None in identities.people:
+            for index, track in first_faces(self._regions, identities, tracks, picture).items():
+                identities.enrol(index, track, time_s)
+
+    def _mark_bystanders(self, time_s: float) -> None:
+        """A new face is not a lone person's if it was already there when they were last seen."""
+        if len(self._ids) > 1 or not self._last_seen:
+            return
+        (person,), (picture, place) = self._identities.known, self._last_seen
+        for track in self._identities.unclaimed(self._tracks.all):
+            if track.since_s == time_s and not (track.bystander or person.at_home(track)):
+                earlier = self.landmarker.mesh(picture, track.window)
+                track.bystander = bool(earlier and earlier.next_window().apart(place) > HOME_RADIUS)
+
+    def _follow_size(self, picture: Picture) -> None:
+        """Keep everyone's place when a stream changes its resolution."""
+        if self._size and self._size != (picture.width, picture.height):
+            across, down = picture.width / self._size[0], picture.height / self._size[1]
+            for track in self._tracks.all:
+                track.window = track.window.rescaled(across, down)
+            for person in self._identities.known:
+                person.home = person.home.rescaled(across, down)
+            self._last_seen = None
+        self._size = picture.width, picture.height
+
+    def _warn_of_unnamed(self, time_s: float) -> None:
+        if self._warn_s is None:
+            self._warn_s = time_s + PATIENCE_S
+        if time_s >= self._warn_s and None in self._identities.people:
+            self._warn_s = math.inf
+            seen = zip(self._ids, self._identities.people, strict=True)
+            log.warning(
+                "%s: no face yet; the shared picture shows %d of %d people. Reading order names "
+                "faces only once all are in view: give each participant a `region` to start sooner",
+                ", ".join(name for name, person in seen if not person),
+                len(self._tracks.all),
+                len(self._ids),
+            )
+
+
+def _landmarker(meeting: Meeting) -> Landmarker:
+    if meeting.tracker == "mediapipe":
+        from analyzer.perception.face_landmarker import FaceLandmarker
+
+        return FaceLandmarker()
+    return LiteRtLandmarker()

@@ -1,0 +1,147 @@
+"""Decide which face is whose. In doubt, a face is nobody's: a gap is better than a swap."""
+
+from dataclasses import dataclass
+
+from analyzer.perception import places
+from analyzer.perception.picture import Picture, Window
+from analyzer.perception.signature import LIKELY, SURE, Memory
+from analyzer.perception.tracks import Track
+
+HOME_RADIUS = 0.5  # in sides of the window: a face this near its usual place is in its seat
+HOME_SCALE = 1.6  # and is at most this much larger or smaller
+HOME_FOLLOWS = 0.1  # each second, the usual place moves this share of the way to the face
+HOME_FAVOUR = 0.8  # scales the distance to a person whose seat the face is in
+CLEAR = 0.7  # a match must be this much nearer than every rival
+OVERRULE = 0.5  # a match this much nearer ends even a steady track, as after a cross-fade
+CROWDED = 0.8  # in sides: a face this near is in the crop, so the look is not learnt
+# Where seats are fixed, a face that matches nobody is taken to be the seat's owner after a while,
+# since the light or the camera may have changed. A neighbour who leans in is gone by then.
+ADOPT_SEATED_S, ADOPT_ELSEWHERE_S = 5.0, 10.0
+CENTRAL = 0.3  # of the way from the picture's middle to its edge
+
+
+@dataclass(eq=False)
+class Known:
+    """Someone who has been seen."""
+
+    memory: Memory
+    home: Window
+    track: Track | None
+    learnt_s: float
+
+    def at_home(self, track: Track) -> bool:
+        scale = track.window.side / self.home.side
+        return track.window.apart(self.home) < HOME_RADIUS and 1 / HOME_SCALE < scale < HOME_SCALE
+
+    def distance(self, track: Track) -> float:
+        return self.memory.distance(track.look) * (HOME_FAVOUR if self.at_home(track) else 1)
+
+
+class Identities:
+    """`people` has a place for each participant, filled when they are first seen."""
+
+    def __init__(self, count: int, *, fixed_seats: bool) -> None:
+        self.people: list[Known | None] = [None] * count
+        self.known: list[Known] = []
+        self.fixed_seats = fixed_seats
+
+    @property
+    def complete(self) -> bool:
+        return all(person and person.track for person in self.people)
+
+    def enrol(self, index: int, track: Track, time_s: float) -> None:
+        self.people[index] = person = Known(Memory(track.look), track.window, track, time_s)
+        self.known.append(person)
+
+    def unclaimed(self, tracks: list[Track]) -> list[Track]:
+        claimed = {person.track for person in self.known}
+        return [track for track in tracks if track not in claimed]
+
+    def release(self, tracks: list[Track]) -> None:
+        """Take from each person a track that is lost, or that may have jumped to another face."""
+        for person in self.known:
+            if person.track and not (person.track.steady and person.track in tracks):
+                person.track = None
+
+    def match(self, tracks: list[Track], picture: Picture, time_s: float) -> None:
+        """Give unclaimed faces to missing people, where each is clearly the other's best match."""
+        self._reclaim_seats(tracks)
+        while pair := self._clear_pair(self.unclaimed(tracks)):
+            self._give(*pair)
+        for person in self.known:
+            if self.fixed_seats and not person.track:
+                free = self.unclaimed(tracks)
+                heirs = [track for track in free if self._inherits(person, track, picture, time_s)]
+                if len(heirs) == 1:
+                    self._give(person, heirs[0])
+                    person.memory.learn(heirs[0].look)
+
+    def learn(self, tracks: list[Track], time_s: float) -> None:
+        """Remember the faces that are in their seats, and once a second check each identity."""
+        for person in self.known:
+            if not (track := person.track):
+                continue
+            near = (other for other in tracks if other.window.apart(track.window) < CROWDED)
+            trusted = person.at_home(track) and all(other is track for other in near)
+            if trusted:
+                person.memory.latest = track.look
+            if time_s - person.learnt_s < 1:
+                continue
+            person.learnt_s = time_s
+            if self._overruled(person, track):
+                person.track, person.memory.latest = None, person.memory.first
+                continue
+            if trusted:
+                person.memory.learn(track.look)
+            moved = zip(person.home, track.window, strict=True)
+            person.home = Window(*(old + HOME_FOLLOWS * (new - old) for old, new in moved))
+
+    def _overruled(self, person: Known, track: Track) -> bool:
+        others = [p.memory.settled_distance(track.look) for p in self.known if p is not person]
+        own = person.memory.settled_distance(track.look) if others else 0
+        return own > SURE and min(others) < OVERRULE * own
+
+    def _reclaim_seats(self, tracks: list[Track]) -> None:
+        """Undo a track that was carried off by someone who passed in front."""
+        for person in self.known:
+            if person.track and not person.at_home(person.track):
+                own = person.memory.settled_distance(person.track.look)
+                for track in filter(person.at_home, self.unclaimed(tracks)):
+                    if person.memory.settled_distance(track.look) < min(own, LIKELY):
+                        person.track = track
+
+    def _clear_pair(self, tracks: list[Track]) -> tuple[Known, Track] | None:
+        missing = [person for person in self.known if not person.track]
+        if not missing:
+            return None
+        far = {(person, track): person.distance(track) for person in self.known for track in tracks}
+        pairs = [(p, t) for p, t in far if not p.track and far[p, t] < self._limit(p, t)]
+        for person, track in sorted(pairs, key=far.__getitem__):
+            # Someone who is tracked elsewhere is a weaker rival, but a call may show them twice.
+            rivals = [far[p, track] * (1 if p.track else CLEAR) for p in self.known if p != person]
+            rivals += [far[p, t] * CLEAR for p, t in pairs if p is person and t is not track]
+            if all(far[person, track] < rival for rival in rivals):
+                return person, track
+        return None
+
+    def _limit(self, person: Known, track: Track) -> float:
+        """With nobody else to compare with, only a sure match counts outside the person's seat."""
+        if track.bystander:
+            return SURE / 2
+        if person.at_home(track):
+            return LIKELY * HOME_FAVOUR
+        return LIKELY if len(self.known) > 1 else SURE
+
+    def _inherits(self, person: Known, track: Track, picture: Picture, time_s: float) -> bool:
+        own, waited_s = person.distance(track), time_s - track.since_s
+        if track.bystander or any(other.distance(track) < CLEAR * own for other in self.known):
+            return False
+        if person.at_home(track):
+            return waited_s >= ADOPT_SEATED_S
+        plausible = own < LIKELY or places.off_centre(track.window, picture) < CENTRAL
+        return len(self.people) == 1 and plausible and waited_s >= ADOPT_ELSEWHERE_S
+
+    def _give(self, person: Known, track: Track) -> None:
+        if not person.at_home(track) and not self.fixed_seats:
+            person.home = track.window  # a call has moved their tile
+        person.track, track.bystander = track, False

@@ -1,0 +1,116 @@
+"""Turn one person's landmarks into a second's Face. The mathematics runs once a second."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.perception import eyes, units
+from analyzer.perception.mesh import CROP, Landmarker
+from analyzer.perception.network import Singles
+from analyzer.perception.picture import Picture, Window
+from analyzer.perception.pose import Pose, face_model, rigid_fit
+from analyzer.perception.tracks import Track
+from analyzer.second import Floats
+from bridge.limits import MAX_SAMPLES
+from bridge.messages import Face
+
+IRIS_EVERY_S = 0.5  # the iris network costs as much as the mesh
+MIN_BLINK_FRAMES = 5  # with fewer frames in a second, most blinks fall between them
+
+
+class Sample(NamedTuple):
+    time_s: float
+    points: Singles
+    window: Window
+    picture_size: tuple[float, float]
+    steady: bool
+    eye: int
+    iris: Singles | None
+
+
+class Observer:
+    def __init__(self, landmarker: Landmarker) -> None:
+        self._landmarker = landmarker
+        self._model = face_model()
+        self._neutral = units.Neutral()
+        self._lids = eyes.Lids()
+        self._samples: list[Sample] = []
+        self._iris_slot = -1
+
+    def add(self, picture: Picture, track: Track, time_s: float) -> None:
+        mesh, eye, iris = track.mesh, 0, None
+        if (slot := math.floor(time_s / IRIS_EVERY_S)) != self._iris_slot:
+            self._iris_slot, eye = slot, eyes.nearer_eye(mesh)
+            iris = self._landmarker.iris(picture, mesh, eye)
+        size = picture.width, picture.height
+        self._samples.append(
+            Sample(time_s, mesh.points, mesh.window, size, track.steady, eye, iris)
+        )
+
+    def take(self, second: int) -> Face | None:
+        """Describe a second, and forget it and all before it."""
+        samples = [s for s in self._samples if second <= s.time_s < second + 1][:MAX_SAMPLES]
+        self._samples = [s for s in self._samples if s.time_s >= second + 1]
+        if not samples:
+            return None
+        points = np.array([s.points for s in samples], float)
+        places = np.array([(*s.window, *s.picture_size, s.time_s - second) for s in samples]).T
+        pose = rigid_fit(points, places[3], self._model.mean)
+        measures = units.measures(points, pose)
+        excess = measures - units.pose_terms(pose) @ self._model.neutral
+        frontal = excess + self._model.neutral[0]
+
+        gain = float(self._model.gain)
+        angles = np.degrees([gain * pose.yaw_rad, gain * pose.pitch_rad, pose.roll_rad])
+        yaw, pitch, roll = _rounded(angles, 1)
+        gap = measures[:, units.LIPS].clip(0)
+        t_s, lips, x, y, z = _rounded(np.array([places[6], gap, *_position(pose, places)]), 3)
+        intensities = _rounded(self._neutral.intensities(excess).T, 2)
+        eye_yaw, eye_pitch, blinks = self._eyes(samples, pose, (-frontal[:, units.LIDS]).tolist())
+        return Face(
+            t_s=t_s,
+            yaw_deg=yaw,
+            pitch_deg=pitch,
+            roll_deg=roll,
+            eye_yaw_deg=eye_yaw,
+            eye_pitch_deg=eye_pitch,
+            x=x,
+            y=y,
+            z=z,
+            lips=lips,
+            blinks=blinks if len(samples) >= MIN_BLINK_FRAMES else None,
+            units=dict(zip(units.UNITS, intensities, strict=True)),
+        )
+
+    def _eyes(
+        self, samples: list[Sample], pose: Pose, openings: list[float]
+    ) -> tuple[list[float | None], list[float | None], int]:
+        yaws: list[float | None] = [None] * len(samples)
+        pitches, blinks = yaws.copy(), 0
+        for i, sample in enumerate(samples):
+            # A jerk of the head or a passing hand also shrinks the opening.
+            blinks += self._lids.update(sample.time_s, openings[i]) and sample.steady
+            facing = pose.rotation[i, 2, 2] > math.cos(eyes.MAX_TURN_RAD)
+            if sample.iris is not None and facing and not self._lids.shut:
+                offset = eyes.pupil_offset(sample.iris, pose.width_px[i])
+                yaw, pitch = eyes.eye_angles(
+                    offset, sample.eye, pose.rotation[i], self._model.pupil
+                )
+                yaws[i], pitches[i] = round(yaw, 1), round(pitch, 1)
+        return yaws, pitches, blinks
+
+
+def _position(pose: Pose, places: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return x, y and z as a Face gives them."""
+    x, y, side, angle_rad, width, height, _ = places
+    in_crop = (pose.centre_px[:, 0] + 1j * pose.centre_px[:, 1]) / CROP - (0.5 + 0.5j)
+    offset = in_crop * side * np.exp(1j * angle_rad) + (x - width / 2) + 1j * (y - height / 2)
+    face_width = pose.width_px * side / CROP
+    return offset.real / face_width, -offset.imag / face_width, width / face_width
+
+
+def _rounded(rows: Floats, digits: int) -> list[list[float]]:
+    """Short numbers halve an event's size. Adding zero turns -0.0 into 0.0."""
+    rounded: list[list[float]] = (rows.round(digits) + 0.0).tolist()
+    return rounded

@@ -1,0 +1,102 @@
+"""Follow faces from frame to frame, and search for new ones. Who they are is decided elsewhere."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from analyzer.perception.detector import FAR, NEAR, SAME_FACE, Detector
+from analyzer.perception.mesh import Landmarker, Mesh
+from analyzer.perception.network import Singles
+from analyzer.perception.picture import Picture, Window
+from analyzer.perception.signature import STEADY, distance, signature
+
+MISFIT = 0.08  # landmarks suffer when the crop is off by more than this share of its side
+MAX_FITS = 3  # runs of the mesh on one face in one frame
+MIN_SIDE_PX = 24  # a face in a smaller window has no features to measure
+HINT_ZOOM = 2.2  # a search near a face's last place covers this many of its windows
+
+
+@dataclass(eq=False, slots=True)
+class Track:
+    """A face in the present picture."""
+
+    mesh: Mesh
+    window: Window  # where it is, and so where to look in the next picture
+    look: Singles
+    since_s: float
+    steady: bool = False  # it is plainly the same face as in the last picture
+    bystander: bool = False  # it was in view together with a camera's own person
+
+
+class Tracks:
+    def __init__(self, landmarker: Landmarker) -> None:
+        self.all: list[Track] = []
+        self._landmarker = landmarker
+        self._near = Detector(*NEAR)
+
+    @cached_property
+    def _far(self) -> Detector:
+        return Detector(*FAR)
+
+    def follow(self, picture: Picture) -> None:
+        """Move each track on to this picture, and drop those that are lost."""
+        earlier, self.all = self.all, []
+        for track in earlier:
+            if found := self._fit(picture, track.window):
+                track.mesh, track.window = found
+                look = signature(track.mesh.rgb)
+                track.steady, track.look = distance(look, track.look) < STEADY, look
+                if twin := self._at(track.window):
+                    twin.steady = False  # two tracks met, and either may have left its face
+                else:
+                    self.all.append(track)
+
+    def search(
+        self, picture: Picture, time_s: float, hints: list[Window], depth: int
+    ) -> Iterator[None]:
+        """Add tracks in ever costlier passes, pausing after each so that the caller can stop.
+
+        Depth 0 finds large faces and those near the hints; each further depth finds smaller ones.
+        """
+        whole = Window(picture.width / 2, picture.height / 2, max(picture.width, picture.height))
+        nearby = [Window(hint.x, hint.y, hint.side * HINT_ZOOM) for hint in hints]
+        passes = [nearby, [whole]]
+        if depth:
+            short = min(picture.width, picture.height)
+            passes += [[whole], *(_tiles(picture, short / 2**level) for level in range(depth))]
+        for number, areas in enumerate(passes):
+            detect = self._near if number < 2 else self._far
+            for window in (window for area in areas for window in detect(picture, area)):
+                found = not self._at(window) and self._fit(picture, window)
+                if found and not self._at(found[1]):
+                    self.all.append(Track(*found, signature(found[0].rgb), time_s))
+            yield
+
+    def _fit(self, picture: Picture, window: Window) -> tuple[Mesh, Window] | None:
+        """Run the mesh, and again if the face proves to be badly framed."""
+        for _ in range(MAX_FITS):
+            mesh = self._landmarker.mesh(picture, window)
+            if mesh is None:
+                return None
+            window = mesh.next_window()
+            inside = 0 <= window.x <= picture.width and 0 <= window.y <= picture.height
+            if not inside or window.side < MIN_SIDE_PX:
+                return None
+            if max(window.apart(mesh.window), abs(window.side / mesh.window.side - 1)) < MISFIT:
+                break
+        return (mesh, window) if mesh else None
+
+    def _at(self, window: Window) -> Track | None:
+        return next((track for track in self.all if track.window.apart(window) < SAME_FACE), None)
+
+
+def _tiles(picture: Picture, side: float) -> list[Window]:
+    """Cover the picture with squares that overlap by at least a quarter."""
+    xs, ys = (
+        np.linspace(side / 2, length - side / 2, math.ceil((length / side - 1) / 0.75) + 1).tolist()
+        for length in (picture.width, picture.height)
+    )
+    return [Window(x, y, side) for y in ys for x in xs]

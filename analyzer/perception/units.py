@@ -1,0 +1,110 @@
+"""Facial action units from distances between landmarks, relative to a person's own neutral face.
+
+The distances follow the descriptions in the Facial Action Coding System; none is fitted to labels.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from analyzer.perception.mesh import POINTS
+from analyzer.perception.pose import Pose
+from analyzer.second import Floats
+
+X, Y = 0, 1
+INNER_CANTHI, OUTER_CANTHI = (133, 362), (33, 263)
+CANTHI = INNER_CANTHI + OUTER_CANTHI
+INNER_BROWS, OUTER_BROWS = (55, 285, 107, 336), (46, 276, 70, 300, 53, 283)
+UPPER_LIDS, LOWER_LIDS = (159, 386, 160, 387, 158, 385), (145, 374, 144, 373, 153, 380)
+CHEEKS, NOSTRILS = (50, 280, 101, 330, 118, 347), (129, 358, 98, 327)
+MOUTH_CORNERS, UPPER_LIP, CHIN = (61, 291), (0, 37, 267, 39, 269), (152, 175, 199)
+
+
+class Span(NamedTuple):
+    """How far one group of landmarks lies right of, or below, another on the frontal face."""
+
+    axis: int
+    start: tuple[int, ...]
+    end: tuple[int, ...]
+    weight: float = 1.0
+
+
+class Unit(NamedTuple):
+    """Lengths are in face widths."""
+
+    spans: tuple[Span, ...]  # their sum grows with the action
+    full: float  # the growth that reads as 1, from the strongest acted expressions
+    rest: float = 0.5  # the quantile of a person's own values that is their neutral
+    leeway: float = 0.06  # how far that may be from the average neutral face
+
+
+MOUTH_WIDTH = Span(X, (61,), (291,))
+LIP_GAP = Span(Y, (13, 82, 312), (14, 87, 317))
+EYE_OPENING = Span(Y, UPPER_LIDS, LOWER_LIDS)
+
+UNITS = {
+    "au01": Unit((Span(Y, INNER_BROWS, INNER_CANTHI),), 0.04),
+    "au02": Unit((Span(Y, OUTER_BROWS, OUTER_CANTHI),), 0.035),
+    "au04": Unit((Span(Y, INNER_CANTHI, INNER_BROWS), Span(X, (285, 336), (55, 107))), 0.05),
+    "au05": Unit((EYE_OPENING,), 0.015),
+    "au06": Unit((Span(Y, CHEEKS, CANTHI),), 0.025, leeway=0.01),
+    "au07": Unit((Span(Y, LOWER_LIDS, CANTHI),), 0.01, leeway=0.005),
+    "au09": Unit((Span(Y, NOSTRILS, INNER_BROWS),), 0.05),
+    "au10": Unit((Span(Y, UPPER_LIP, CANTHI),), 0.04, leeway=0.02),
+    # Little leeway: someone who smiles or talks from the first frame on is not neutral.
+    "au12": Unit((MOUTH_WIDTH, Span(Y, MOUTH_CORNERS, (0,), 1.5)), 0.12, rest=0.3, leeway=0.015),
+    "au14": Unit((MOUTH_WIDTH, LIP_GAP._replace(weight=-0.5)), 0.06),
+    "au15": Unit((Span(Y, (13, 14), MOUTH_CORNERS),), 0.03),
+    "au17": Unit((Span(Y, (17, 18), (2,)),), 0.06),
+    "au20": Unit((MOUTH_WIDTH, Span(Y, (0,), MOUTH_CORNERS)), 0.08),
+    "au23": Unit((Span(Y, (13, 17), (0, 14)),), 0.015),
+    "au25": Unit((LIP_GAP,), 0.12, rest=0.1, leeway=0.01),
+    "au26": Unit((Span(Y, (2, 168), CHIN),), 0.10, rest=0.25),
+    "au45": Unit((EYE_OPENING._replace(weight=-1),), 0.022, rest=0.4, leeway=0.025),
+}
+LIPS, LIDS = list(UNITS).index("au25"), list(UNITS).index("au45")
+
+HISTORY = 600  # frames that a neutral face is taken from
+SETTLED_STEP = 5  # once there are enough, only every fifth is kept: five minutes at 10 a second
+
+
+@cache
+def _weights() -> tuple[list[int], Floats]:
+    """Return the landmarks in use, and [landmarks * 3, units] weights on their coordinates."""
+    weights = np.zeros((POINTS, 3, len(UNITS)))
+    for column, unit in enumerate(UNITS.values()):
+        for axis, start, end, weight in unit.spans:
+            weights[start, axis, column] -= weight / len(start)
+            weights[end, axis, column] += weight / len(end)
+    used = np.flatnonzero(weights.any(axis=(1, 2)))
+    return used.tolist(), weights[used].reshape(-1, len(UNITS))
+
+
+def measures(points: Floats, pose: Pose) -> Floats:
+    """Return [n, units] in face widths, from [n, 468, 3] turned to face the camera."""
+    used, weights = _weights()
+    frontal = points[:, used] @ pose.rotation
+    return frontal.reshape(len(points), -1) @ weights / pose.width_px[:, None]
+
+
+def pose_terms(pose: Pose) -> Floats:
+    """Return [n, 5]. A turned head distorts the measures by a weighted sum of these."""
+    turn, tilt = pose.yaw_rad**2, pose.pitch_rad.clip(-0.5, 0.5)  # no wider tilt was fitted
+    return np.array([np.ones_like(turn), tilt, turn, tilt**2, tilt * turn]).T
+
+
+class Neutral:
+    """Learns one person's neutral face from their own recent frames."""
+
+    def __init__(self) -> None:
+        self._history = np.empty((0, len(UNITS)))
+        self._full, self._rest, self._leeway = np.array([unit[1:] for unit in UNITS.values()]).T
+
+    def intensities(self, excess: Floats) -> Floats:
+        """Return [n, units] from 0 to 1, given how far the measures exceed the average face's."""
+        step = 1 if len(self._history) < HISTORY / SETTLED_STEP else SETTLED_STEP
+        self._history = np.concatenate([self._history, excess[::step]])[-HISTORY:]
+        ranks = (self._rest * len(self._history)).astype(int)
+        own = np.sort(self._history, axis=0)[ranks, np.arange(len(UNITS))]
+        return np.asarray((excess - own.clip(-self._leeway, self._leeway)) / self._full).clip(0, 1)
