@@ -1,0 +1,86 @@
+"""Webcams, through the capture system of each platform."""
+
+import itertools
+import sys
+from dataclasses import dataclass
+
+import av
+from av.container import Flags, InputContainer
+
+from analyzer.capture.containers import SIZE_LIMIT
+from bridge.errors import UserError
+
+DRIVER = {"darwin": "avfoundation", "win32": "dshow"}.get(sys.platform, "v4l2")
+SIZES = ("1280x720", "640x480")
+# Compressed pictures first: raw 720p fills a USB 2 bus with one camera.
+MODES = {
+    "v4l2": [{"input_format": "mjpeg", "framerate": "30"}, {"framerate": "30"}],
+    "dshow": [{"vcodec": "mjpeg"}, {}],
+    # AVFoundation refuses any rate that the camera does not list, its own default included.
+    "avfoundation": [{"framerate": rate, "pixel_format": "nv12"} for rate in ("30", "25", "15")],
+}
+
+
+@dataclass(frozen=True)
+class Device:
+    address: str  # as written in a meeting file
+    name: str
+    handle: str | int  # what the driver opens
+    channels: int = 0
+
+
+def list_cameras() -> list[Device]:
+    try:
+        found = av.device.enumerate_input_devices(DRIVER)
+    except (av.FFmpegError, ValueError):  # no devices, or an FFmpeg built without the driver
+        return []
+    cameras = [d for d in found if not d.media_types or "video" in d.media_types]
+    cameras = [d for d in cameras if not d.description.startswith("Capture screen")]
+    if DRIVER == "v4l2":
+        numbered = {int(d.name.removeprefix("/dev/video")): d for d in cameras}
+    else:
+        numbered = dict(enumerate(cameras))
+    return [Device(f"camera:{n}", d.description, d.name) for n, d in sorted(numbered.items())]
+
+
+def find_device(address: str, devices: list[Device], kind: str) -> Device:
+    """Find a device by its number, its whole name or a part of its name."""
+    wanted = address.partition(":")[2].strip()
+    matches = [d for d in devices if d.address == address or d.name == wanted]
+    if not matches and not wanted.isdigit():
+        matches = [d for d in devices if wanted.casefold() in d.name.casefold()]
+    if len(matches) > 1:
+        choices = ", ".join(f"{d.address} ({d.name})" for d in matches)
+        raise UserError(f"{address}: it could be {choices}; use a number")
+    if not matches:
+        raise UserError(f"{address}: no such {kind} (`meeting-analyzer check` lists them)")
+    return matches[0]
+
+
+def camera_attempts(driver: str, handle: str) -> list[tuple[str, dict[str, str]]]:
+    """Return what to open, with the options to try in turn, the best first."""
+    name = {"dshow": f"video={handle}", "avfoundation": f"{handle}:none"}.get(driver, handle)
+    tries = [mode | {"video_size": size} for size, mode in itertools.product(SIZES, MODES[driver])]
+    tries += MODES[driver] if driver == "avfoundation" else [{}]
+    return [(name, options) for options in tries]
+
+
+def open_camera(address: str, timeout: tuple[float, float]) -> InputContainer:
+    """Open "camera:0", or "lavfi:GRAPH", which is FFmpeg's synthetic device."""
+    kind, _, wanted = address.partition(":")
+    attempts: list[tuple[str, dict[str, str]]]
+    if kind == "lavfi":
+        driver, attempts = kind, [(wanted, {})]
+    elif wanted.startswith("/"):  # such as /dev/v4l/by-id/..., which survives replugging
+        driver, attempts = DRIVER, camera_attempts(DRIVER, wanted)
+    else:
+        handle = find_device(address, list_cameras(), "camera").handle
+        driver, attempts = DRIVER, camera_attempts(DRIVER, str(handle))
+    # A read must not block, or the watchdog could not notice a camera that hangs.
+    common = {"fflags": f"+{Flags.non_block.value}", "fpsprobesize": "0", **SIZE_LIMIT}
+    for name, options in attempts:
+        try:
+            return av.open(name, format=driver, options=common | options, timeout=timeout)
+        except av.FFmpegError as error:
+            failure = error
+    raise failure

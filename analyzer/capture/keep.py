@@ -1,0 +1,105 @@
+"""Keeping a live source's video on the worker's own disk, for coding by hand later."""
+
+import contextlib
+import itertools
+import logging
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, BinaryIO
+from urllib.parse import quote
+
+import av
+from av.container import OutputContainer
+from av.stream import Stream
+from av.video.stream import VideoStream
+
+from analyzer.capture.source import Source
+from analyzer.capture.timeline import Packet
+
+MILLISECOND = Fraction(1, 1000)  # Matroska's tick
+RAW_CODECS = ("rawvideo", "wrapped_avframe")  # too large to keep as they are
+ENCODING = {"preset": "ultrafast", "tune": "zerolatency", "crf": "23", "g": "60"}
+MUXING = {"cluster_time_limit": "1000", "flush_packets": "1"}  # a crash loses about a second
+
+log = logging.getLogger(__name__)
+
+
+class Keeper:
+    """Writes one connection to one Matroska file, whose name holds its start in meeting time."""
+
+    def __init__(self, folder: str, meeting_id: str, source: Source, streams: list[Stream]) -> None:
+        whose = "all" if source.shared else source.seen[0].id
+        self._folder = Path(folder)
+        self._stem = "-".join(quote(part, safe="") for part in (meeting_id, whose))
+        self._streams = streams
+        self._stack = contextlib.ExitStack()
+        self._file: OutputContainer | None = None
+        self._start_s = 0.0
+        self._outputs: dict[int, Any] = {}
+        self._last_ms: dict[int, int] = {}
+        self._failed = False
+
+    def write(self, time_s: float, packet: Packet) -> None:
+        if self._failed:
+            return
+        try:
+            if self._file is None and packet.stream is self._streams[0] and packet.is_keyframe:
+                self._file, self._start_s = self._open(time_s), round(time_s, 3)
+            if self._file is not None and time_s >= self._start_s - float(MILLISECOND):
+                self._file.mux(self._restamped(time_s, packet))
+        except (av.FFmpegError, OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            log.error("%s: the video is no longer kept: %s; analysis goes on", self._folder, cause)
+            self._failed = True
+            self.close()
+
+    def close(self) -> None:
+        with contextlib.suppress(av.FFmpegError, OSError):  # what was written stays playable
+            self._stack.close()
+
+    def _open(self, time_s: float) -> OutputContainer:
+        target = self._stack.enter_context(self._new_file(time_s))
+        file = self._stack.enter_context(av.open(target, "w", "matroska", options=MUXING))
+        for stream in self._streams:
+            if isinstance(stream, VideoStream) and stream.codec_context.name in RAW_CODECS:
+                encoder = file.add_stream("libx264", options=ENCODING, time_base=MILLISECOND)
+                encoder.width, encoder.height = stream.width // 2 * 2, stream.height // 2 * 2
+                encoder.codec_context.time_base = MILLISECOND
+                encoder.thread_count = 1
+                self._outputs[stream.index] = encoder
+            else:
+                self._outputs[stream.index] = file.add_stream_from_template(stream, opaque=True)
+        log.info("Keeping video in %s", target.name)
+        return file
+
+    def _new_file(self, time_s: float) -> BinaryIO:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        for take in itertools.count(1):
+            path = self._folder / f"{self._stem}-take{take}-at{time_s:.3f}s.mkv"
+            if not any(self._folder.glob(f"{self._stem}-take{take}-at*")):
+                break
+        return path.open("xb")
+
+    def _restamped(self, time_s: float, packet: Packet) -> list[Packet]:
+        """Return packets for the file, leaving the one given as it is for analysis."""
+        index, output = packet.stream.index, self._outputs[packet.stream.index]
+        shown_ms = round((time_s - self._start_s) * 1000)
+        ahead = packet.pts - packet.dts if packet.pts is not None and packet.dts is not None else 0
+        decoded_ms = shown_ms - round(ahead * packet.time_base * 1000)
+        decoded_ms = max(decoded_ms, self._last_ms.get(index, decoded_ms - 1) + 1)
+        self._last_ms[index] = decoded_ms
+        if packet.stream.codec_context.name in RAW_CODECS:
+            frame = self._raw_decoder(packet).decode(packet)[0]
+            frame.pts, frame.time_base, frame.pict_type = decoded_ms, MILLISECOND, 0
+            return list(output.encode(frame))
+        copy: Packet = av.Packet(bytes(packet))
+        copy.stream, copy.time_base, copy.is_keyframe = output, MILLISECOND, packet.is_keyframe
+        copy.pts, copy.dts = max(shown_ms, decoded_ms), decoded_ms
+        return [copy]
+
+    def _raw_decoder(self, packet: Packet) -> av.VideoCodecContext:
+        """The stream's own decoder belongs to the analysis thread."""
+        theirs = packet.stream.codec_context
+        ours: av.VideoCodecContext = av.CodecContext.create(theirs.name, "r")
+        ours.width, ours.height, ours.pix_fmt = theirs.width, theirs.height, theirs.pix_fmt
+        return ours

@@ -1,0 +1,139 @@
+"""Microphones, through PortAudio, which is loaded only when one is used."""
+
+import contextlib
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import av
+import msgspec
+import numpy as np
+
+from analyzer.capture.cameras import Device, find_device
+from analyzer.capture.clock import SourceClock
+from analyzer.capture.containers import check_channels
+from analyzer.capture.sound import Resampler
+from analyzer.capture.source import Source
+from analyzer.meeting import Media, Meeting
+from analyzer.perception.voice import Samples
+from bridge.errors import UserError
+
+DEFAULT = "mic:default"
+BLOCK_S = 0.04
+QUEUE_BLOCKS = 50
+MIXED_CHANNELS = 2  # virtual devices claim dozens of channels that are all the same
+
+Settings = TypeVar("Settings", bound=Media)
+_portaudio_lock = threading.RLock()  # PortAudio is not safe to open and close from two threads
+_open_streams: set[Any] = set()
+
+
+def _portaudio() -> Any:
+    try:
+        import sounddevice
+    except OSError:
+        raise UserError(
+            "microphones need the PortAudio library (Debian, Ubuntu: apt install libportaudio2)"
+        ) from None
+    return sounddevice
+
+
+def list_microphones() -> list[Device]:
+    """List every input. Windows shows each once for each of its sound systems."""
+    portaudio = _portaudio()
+    with _portaudio_lock:
+        return [
+            Device(f"mic:{d['index']}", d["name"], d["index"], d["max_input_channels"])
+            for d in portaudio.query_devices()
+            if d["max_input_channels"]
+        ]
+
+
+def with_named_microphones(meeting: Meeting) -> Meeting:
+    """Turn numbers into names before any worker starts.
+
+    ALSA leaves a busy device out of the list, so numbers shift as workers open theirs.
+    """
+    try:
+        devices = list_microphones()
+    except UserError:  # each feed reports it, and its pictures still run
+        return meeting
+    names = [device.name for device in devices]
+
+    def named(media: Settings) -> Settings:
+        if media.audio and media.audio.startswith("mic:") and media.audio != DEFAULT:
+            with contextlib.suppress(UserError):  # it may be plugged in later
+                name = find_device(media.audio, devices, "microphone").name
+                if names.count(name) == 1:
+                    return msgspec.structs.replace(media, audio=f"mic:{name}")
+        return media
+
+    people = [named(person) for person in meeting.participants]
+    return msgspec.structs.replace(named(meeting), participants=people)
+
+
+def microphone_sound(
+    source: Source, now: Callable[[], float], timeout_s: float
+) -> Iterator[tuple[float, Samples]]:
+    """Yield runs of samples with their meeting times, until the device fails."""
+    blocks: queue.Queue[tuple[float, float, Samples]] = queue.Queue(QUEUE_BLOCKS)
+    count = 0
+
+    def arrived(samples: Samples, length: int, *_: object) -> None:
+        nonlocal count
+        count += length
+        with contextlib.suppress(queue.Full):  # the count goes on, so the gap stays a gap
+            blocks.put_nowait((count, now(), samples.copy()))
+
+    clock, resampler = SourceClock(), Resampler()
+    with _input_stream(source, arrived) as stream:
+        rate, layout = round(stream.samplerate), f"{stream.channels} channels"
+        while True:
+            try:
+                end, arrival_s, samples = blocks.get(timeout=timeout_s)
+            except queue.Empty:
+                raise TimeoutError from None
+            frame = av.AudioFrame.from_ndarray(np.reshape(samples, (1, -1)), "flt", layout)
+            frame.sample_rate = rate
+            yield clock.place(end / rate, arrival_s) - len(samples) / rate, resampler.convert(frame)
+
+
+@contextlib.contextmanager
+def _input_stream(source: Source, callback: Callable[..., None]) -> Iterator[Any]:
+    portaudio = _portaudio()
+    try:
+        with _portaudio_lock:
+            if not _open_streams:  # PortAudio sees a replugged device only when it starts afresh
+                portaudio._terminate()
+                portaudio._initialize()
+            stream = _open(portaudio, source, callback)
+            _open_streams.add(stream)
+        try:
+            stream.start()
+            yield stream
+        finally:
+            with _portaudio_lock:
+                _open_streams.remove(stream)
+                stream.close()
+    except portaudio.PortAudioError as error:
+        raise UserError(f"{source.name}: {error.args[0]}") from None
+
+
+def _open(portaudio: Any, source: Source, callback: Callable[..., None]) -> Any:
+    if source.address != DEFAULT:
+        index = find_device(source.address, list_microphones(), "microphone").handle
+    elif (index := portaudio.default.device["input"]) < 0:
+        raise UserError(f"{source.name}: this machine has no microphone")
+    device = portaudio.query_devices(index)
+    available, rate = device["max_input_channels"], device["default_samplerate"]
+    check_channels(source, available)
+    channels = max(channel or min(available, MIXED_CHANNELS) for channel in source.heard.values())
+    return portaudio.InputStream(
+        device=index,
+        channels=channels,
+        samplerate=rate,
+        blocksize=round(rate * BLOCK_S),
+        dtype="float32",
+        callback=callback,
+    )

@@ -1,0 +1,61 @@
+"""The loop of a feed: observe a second, then yield its events."""
+
+import contextlib
+import itertools
+from collections.abc import Iterator
+
+from analyzer.capture.files import FileReader
+from analyzer.capture.intake import Intake
+from analyzer.capture.live import LiveReader
+from analyzer.capture.source import Source
+from analyzer.feed import Link
+from analyzer.meeting import Meeting
+from bridge.messages import Event
+
+GRACE_S = 0.04  # for the last frame and sound of a second to arrive
+
+
+def observe(
+    meeting: Meeting, sources: list[Source], people: list[str], link: Link
+) -> Iterator[list[Event]]:
+    live = any(source.live for source in sources)
+    with contextlib.ExitStack() as stack:
+        intakes = [
+            stack.enter_context(contextlib.closing(Intake(meeting, source, link)))
+            for source in sources
+        ]
+        readers: list[FileReader | LiveReader] = []
+        for intake in intakes:
+            readers.append(LiveReader(intake) if intake.source.live else FileReader(intake))
+            stack.callback(readers[-1].close)
+
+        first = max(int(link.now()), 0) if live and link.now else 0
+        for second in itertools.count(first):
+            drops = link.drops
+            more = [reader.advance(second + 1) for reader in readers]
+            if live:
+                _wait(link, second + 1 + GRACE_S)
+            if link.stop.is_set():
+                break
+            events = {person: Event(participant=person, second=second) for person in people}
+            for intake in intakes:
+                intake.fill(second, events)
+            if not any(more) and not any(event.observed for event in events.values()):
+                break
+            link.fps = float(max(event.frames for event in events.values()))
+            if troubles := [reader.trouble for reader in readers if reader.trouble]:
+                link.state, link.detail = "reconnecting", "; ".join(troubles)
+            elif link.drops > drops:
+                link.state = "overloaded"
+                link.detail = f"too little CPU: {link.fps:g} of {meeting.fps:g} frames analysed"
+            else:
+                link.state = "running"
+            yield list(events.values())
+    link.state = "ended"
+
+
+def _wait(link: Link, until_s: float) -> None:
+    assert link.now, "a live feed needs the meeting's clock"
+    # In steps, since the clock may be corrected meanwhile.
+    while (left_s := until_s - link.now()) > 0 and not link.stop.wait(min(left_s, 0.5)):
+        pass

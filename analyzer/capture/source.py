@@ -1,0 +1,73 @@
+"""Which file, device or stream shows and hears whom."""
+
+from dataclasses import dataclass, field
+
+from analyzer.capture.passwords import redact
+from analyzer.meeting import Media, Meeting, Participant, is_live
+
+
+@dataclass
+class Source:
+    """One thing to open."""
+
+    address: str = field(repr=False)  # it may hold a password
+    media: Media = field(repr=False)  # the settings that go with it
+    offset_s: float = 0.0
+    seen: list[Participant] = field(default_factory=list, repr=False)
+    shared: bool = False  # the picture holds several people
+    heard: dict[str, int | None] = field(default_factory=dict)  # id -> channel; None mixes all
+
+    @property
+    def name(self) -> str:
+        """The address as it may be shown."""
+        return redact(self.address)
+
+    @property
+    def people(self) -> list[str]:
+        return list(dict.fromkeys([*(person.id for person in self.seen), *self.heard]))
+
+    @property
+    def live(self) -> bool:
+        return is_live(self.address)
+
+
+def meeting_sources(meeting: Meeting) -> list[Source]:
+    """Return every source, with each device and each shared picture or sound listed once."""
+    people = [person for person in meeting.participants if not person.openface]
+    found: list[Source] = []
+    if meeting.video and (group := [person for person in people if not person.video]):
+        several = len(meeting.participants) > 1
+        found.append(Source(meeting.video, meeting, meeting.offset_s, group, shared=several))
+    found += [Source(p.video, p, p.offset_s, [p]) for p in people if p.video]
+
+    for person in people:
+        if person.audio is False:
+            continue
+        own = person.audio or (person.video and not meeting.audio)
+        media = person if own else meeting
+        if media.audio is not False and (address := media.audio or media.video):
+            source = _sound_source(found, address, media)
+            source.heard[person.id] = person.audio_channel or media.audio_channel
+    return found
+
+
+def _sound_source(found: list[Source], address: str, media: Media) -> Source:
+    offset_s = media.offset_s if media.audio_offset_s is None else media.audio_offset_s
+    for source in found:
+        # A microphone can be opened only once, and a stream carries its sound with its pictures.
+        same = source.media is media and (source.live or source.offset_s == offset_s)
+        if source.address == address and (same or address.startswith("mic:")):
+            return source
+    found.append(Source(address, media, offset_s))
+    return found[-1]
+
+
+def grouped(sources: list[Source]) -> list[list[Source]]:
+    """Gather the sources that have a person in common, since one event holds face and voice."""
+    groups: list[list[Source]] = []
+    for source in sources:
+        people = set(source.people)
+        linked = [g for g in groups if any(people.intersection(other.people) for other in g)]
+        groups = [group for group in groups if all(group is not other for other in linked)]
+        groups.append([*(other for group in linked for other in group), source])
+    return groups
