@@ -1,1 +1,1 @@
-"""Reports and exports of a finished meeting."""
+"""After the meeting: its history, tables, networks, exports and the HTML report."""
