@@ -15,12 +15,18 @@ REMEMBERED_PAUSES = 1_000  # more than can pass before an event is too late to c
 EDGE_SLACK = 1e-9  # a value on an edge goes in the upper bin, whatever order it was summed in
 
 
+def clip_at(scored_s: int, sampling: Sampling) -> int | None:
+    """Return the clip that holds a game's scored second, or None between two clips."""
+    clip, within_s = divmod(scored_s, PAPER_PERIOD_S if sampling == "paper" else CLIP_S)
+    return clip if within_s < CLIP_S else None
+
+
 class ClipClock:
     """Counts the scored seconds of a game."""
 
     def __init__(self, sampling: Sampling) -> None:
         self.seconds = 0
-        self._period_s = PAPER_PERIOD_S if sampling == "paper" else CLIP_S
+        self._sampling = sampling
         # Each unbroken run's first second, and how many before it were not scored.
         self._runs: deque[tuple[int, int]] = deque(maxlen=REMEMBERED_PAUSES)
 
@@ -29,16 +35,12 @@ class ClipClock:
         if not self._runs or self._runs[-1][1] != index - self.seconds:
             self._runs.append((index, index - self.seconds))
         self.seconds += 1
-        return self._clip(self.seconds - 1)
+        return clip_at(self.seconds - 1, self._sampling)
 
     def clip_of(self, index: int) -> int | None:
         """Return the clip of a second that was counted before."""
         run = bisect.bisect_right(self._runs, index, key=lambda run: run[0]) - 1
-        return None if run < 0 else self._clip(index - self._runs[run][1])
-
-    def _clip(self, scored_s: int) -> int | None:
-        clip, within_s = divmod(scored_s, self._period_s)
-        return clip if within_s < CLIP_S else None
+        return None if run < 0 else clip_at(index - self._runs[run][1], self._sampling)
 
 
 class Histograms:

@@ -1,0 +1,1 @@
+"""Fits LiarOrNot: every choice is made inside the training games."""

@@ -1,0 +1,84 @@
+"""Chooses classifiers and late-fusion weights, and calibrates, all on left-out scores."""
+
+from functools import cache
+from itertools import combinations_with_replacement
+
+import numpy as np
+from scipy.stats import rankdata
+from sklearn.linear_model import LogisticRegression
+
+from analyzer.liarrank.signals import Ints
+from analyzer.scoring.liarornot.fusion import Calibration, fuse
+from analyzer.second import Floats
+
+WEIGHT_STEPS = 10  # weights are tenths
+FULL_QUANTILE = 0.25  # of the training players' footage: enough for a score to count in full
+
+
+def separation(scores: Floats, deceiver: Floats) -> Floats:
+    """Order scores [player, ...] as their AUROCs would. No score counts as a neutral one."""
+    ranks = rankdata(np.nan_to_num(scores, nan=0.5).round(12), axis=0)
+    return np.tensordot(deceiver, ranks, axes=1)
+
+
+def best_candidates(scores: Floats, deceiver: Floats) -> Ints:
+    """Return the best candidate of each channel from scores [player, channel, candidate]."""
+    return np.asarray(separation(scores, deceiver).argmax(axis=1))
+
+
+def picked(scores: Floats, candidates: Ints) -> Floats:
+    return scores[:, np.arange(len(candidates)), candidates]
+
+
+def best_weights(scores: Floats, deceiver: Floats) -> Floats:
+    """Search the grid for the weights [channel] whose fusion has the highest AUROC."""
+    grid = _grid(scores.shape[1])
+    return np.asarray(grid[separation(fuse(scores, grid.T), deceiver).argmax()])
+
+
+@cache
+def _grid(channels: int) -> Floats:
+    """Return [point, channel], the most even first so that they win ties."""
+    picks = combinations_with_replacement(range(channels), WEIGHT_STEPS)
+    grid = np.array([np.bincount(pick, minlength=channels) for pick in picks])
+    return np.asarray(grid[np.argsort((grid**2).sum(axis=1), kind="stable")] / WEIGHT_STEPS)
+
+
+def left_out_fusion(scores: Floats, deceiver: Floats, folds: Ints) -> Floats:
+    """Fuse each fold by choices made on the others, lest the best of many tries look certain."""
+    fused = np.empty(len(folds))
+    for fold in np.unique(folds):
+        held = folds == fold
+        chosen = picked(scores, best_candidates(scores[~held], deceiver[~held]))
+        fused[held] = fuse(chosen[held], best_weights(chosen[~held], deceiver[~held]))
+    return fused
+
+
+def calibrate(fused: Floats, deceiver: Floats, groups: Ints, present_s: Floats) -> Calibration:
+    """Fit a logistic slope, and keep only the share of it that stands above its own error.
+
+    The errors are clustered by group, since one game's players are not independent.
+    """
+    known = np.isfinite(fused)
+    usual, spread = (fused[known].mean(), fused[known].std()) if known.any() else (0.5, 0.0)
+    spread = max(spread, 0.01)
+    z = np.nan_to_num((fused - usual) / spread)[:, None]
+    model = LogisticRegression().fit(z, deceiver)
+    fitted, design = model.predict_proba(z)[:, 1], np.column_stack((np.ones(len(z)), z))
+    curvature = design.T * (fitted * (1 - fitted)) @ design + np.diag((0, 1 / model.C))
+    pulls = (np.unique(groups)[:, None] == groups) * (deceiver - fitted) @ design
+    influence = pulls @ np.linalg.inv(curvature)
+    clustered = (influence**2).sum(axis=0) * len(pulls) / (len(pulls) - 1)
+    base_variance = clustered[0]
+    # With few groups the clustered error is itself unsure, so it may only widen the plain one.
+    slope_variance = max(clustered[1], np.linalg.inv(curvature)[1, 1])
+    slope = max(model.coef_[0, 0], 0.0)
+    shrunk = slope - slope_variance / slope if slope**2 > slope_variance else 0.0
+    return Calibration(
+        base_rate=float(deceiver.mean()),
+        base_error=float(np.sqrt(base_variance)),
+        usual=float(usual),
+        slope=float(shrunk / spread),
+        slope_error=float(np.sqrt(slope_variance) / spread),
+        full_s=max(float(np.quantile(present_s, FULL_QUANTILE)), 1.0),
+    )

@@ -1,0 +1,159 @@
+"""A trained LiarOrNot model, and its scorer for one game."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from analyzer.graph.standing import Standing
+from analyzer.liarrank.clips import Running, descriptor_rows, descriptors, fine_counts, signal_rows
+from analyzer.liarrank.histograms import ClipClock
+from analyzer.liarrank.ranks import liar_rank
+from analyzer.liarrank.signals import SIGNALS
+from analyzer.scoring.base import Suspicion
+from analyzer.scoring.liarornot.experts import SOME, Expert, FisherFeatures, NetworkFeatures
+from analyzer.scoring.liarornot.fusion import Calibration, fuse
+from analyzer.scoring.liarornot.standings import RunningMinutes
+from analyzer.scoring.model_file import ModelFile
+from analyzer.second import Floats, Second
+from bridge.errors import UserError
+from bridge.messages import Channel, ModelSummary, Reason, Roster, Seat
+from bridge.messages.roster import Sampling
+
+NEEDED_WEIGHT = 0.5  # a model is refused when this much of it cannot be supplied
+DECIMALS = 4
+SOURCES = {
+    "face": "faces, from video or OpenFace files",
+    "appearance": "appearance, from video",
+    "mfcc": "MFCCs, from sound",
+    "gaze": 'gaze, which layout "call" leaves unknown',
+}
+
+
+class Parameters(Struct, kw_only=True):
+    sampling: Sampling  # as in training, whatever the meeting's own histograms use
+    experts: Annotated[list[Expert], SOME]
+    weights: Floats  # [expert] above 0, with a sum of 1
+    calibration: Calibration
+
+
+@dataclass
+class LiarOrNotModel:
+    parameters: Parameters
+    summary: ModelSummary
+
+    @property
+    def channels(self) -> frozenset[Channel]:
+        parts = (expert.features for expert in self.parameters.experts)
+        return frozenset(part.need for part in parts if isinstance(part, FisherFeatures))
+
+    def start(self, roster: Roster) -> "GameScorer":
+        lacks = {*roster.lacks, *["gaze"] * (roster.layout == "call")}
+        needs = [expert.features.need for expert in self.parameters.experts]
+        if self.parameters.weights @ [need in lacks for need in needs] >= NEEDED_WEIGHT:
+            missing = " and ".join(SOURCES[need] for need in sorted(lacks.intersection(needs)))
+            raise UserError(
+                f'meeting "{roster.meeting}": the model needs {missing}; '
+                "train a model on recordings like this one"
+            )
+        return GameScorer(self.parameters, roster)
+
+
+class GameScorer:
+    def __init__(self, parameters: Parameters, roster: Roster) -> None:
+        n = len(roster.participants)
+        self._parameters, self._roster = parameters, roster
+        self._clock = ClipClock(parameters.sampling)
+        self._present_s = np.zeros(n)
+        self._histograms = Running(partial(fine_counts, n=n), len(SIGNALS))
+        self._minutes: RunningMinutes | None = None
+        self._fishers: list[tuple[FisherFeatures, Running]] = []
+        self._sources: list[Running | RunningMinutes] = []  # one for each expert
+        for features in (expert.features for expert in parameters.experts):
+            if isinstance(features, FisherFeatures):
+                running = Running(partial(features.statistic, n=n), features.width)
+                self._fishers.append((features, running))
+                self._sources.append(running)
+            elif isinstance(features, NetworkFeatures):
+                self._minutes = self._minutes or RunningMinutes(n)
+                self._sources.append(self._minutes)
+            else:
+                self._sources.append(self._histograms)
+
+    def update(self, second: Second, window: Standing) -> Suspicion:
+        self._add(second)
+        experts, weights = self._parameters.experts, self._parameters.weights
+        values = self.features()
+        scores = np.column_stack([e.score(v) for e, v in zip(experts, values, strict=True)])
+        fused = fuse(scores, weights)
+        calibration = self._parameters.calibration
+        estimate = calibration.estimate(fused, self._present_s, self._roster)
+        names = [expert.channel for expert in experts]
+        why = f"not yet measured: {', '.join(names)}"
+        pulls = np.nan_to_num(scores - calibration.usual) * weights
+        moved = np.nan_to_num(estimate.probability - estimate.base_rate)
+        positions = np.column_stack(
+            [liar_rank(v, e.bank).mean(axis=(1, 2)) for e, v in zip(experts, values, strict=True)]
+        )
+        return Suspicion(
+            probability=estimate.probability,
+            unscored=[why if score != score else None for score in fused.tolist()],
+            base_rate=estimate.base_rate,
+            interval=estimate.interval,
+            reasons=[_reasons(names, *person) for person in zip(pulls, moved, strict=True)],
+            reference_rank=[
+                {name: rank for name, rank in zip(names, row, strict=True) if rank == rank} or None
+                for row in positions.round(DECIMALS).tolist()
+            ],
+        )
+
+    def features(self) -> list[Floats]:
+        """Return each expert's features [n, feature] as they stand."""
+        pairs = zip(self._parameters.experts, self._sources, strict=True)
+        return [expert.features.read(source.total) for expert, source in pairs]
+
+    def _add(self, second: Second) -> None:
+        self._present_s += second.present
+        if self._minutes:
+            self._minutes.add(second)
+        if (clip := self._clock.tick(second.index)) is None:
+            return
+        if self._histograms in self._sources:
+            self._histograms.add(signal_rows(second, clip))
+        for features, running in self._fishers:
+            found = descriptors(second, self._roster, features.need)
+            running.add(descriptor_rows(found, features.width, clip))
+
+
+def _reasons(names: list[str], pulls: Floats, moved: float) -> list[Reason]:
+    """Share the move from the base rate among the channels, by their parts in the fused score."""
+    effects = (pulls * moved / (pulls.sum() or 1)).round(DECIMALS).tolist()
+    reasons = [Reason(name, effect) for name, effect in zip(names, effects, strict=True) if effect]
+    return sorted(reasons, key=lambda reason: -abs(reason.effect))
+
+
+def load(file: ModelFile) -> LiarOrNotModel:
+    """Raises msgspec.DecodeError if the parameters are damaged."""
+    parameters = msgspec.json.decode(
+        file.parameters, type=Parameters, dec_hook=lambda _, lists: np.array(lists, float)
+    )
+    try:
+        _rehearse(parameters)
+    except (ValueError, IndexError, ArithmeticError) as error:
+        raise msgspec.ValidationError(f"its arrays do not fit together: {error}") from None
+    return LiarOrNotModel(parameters, file.summary)
+
+
+def _rehearse(parameters: Parameters) -> None:
+    """Score once, so that a damaged file fails now and not in the middle of a meeting."""
+    scorer = GameScorer(parameters, Roster(meeting="rehearsal", participants=[Seat(id="P1")]))
+    pairs = zip(parameters.experts, scorer.features(), strict=True)
+    scores = []
+    for expert, values in pairs:
+        liar_rank(values, expert.bank)
+        scores.append(expert.score(np.zeros_like(values)))
+    if not np.isfinite(fuse(np.column_stack(scores), parameters.weights).item()):
+        raise ValueError("they give no score")
