@@ -1,8 +1,8 @@
 """A Bayesian filter for where each person's targets lie along one axis, yaw or pitch.
 
-It weighs a grid of hypotheses, such as "camera 10 degrees to the left, turns 70% of the way".
-Each keeps its own account of how often each target is looked at and how far it is off the
-hypothesis, so none is rewarded for spreading a person's looks evenly.
+It weighs a grid of hypotheses, such as "camera 10 degrees to the left, turns 70% of the way, eyes
+count half". Each keeps its own account of how often each target is looked at and how far it is off
+the hypothesis, so none is rewarded for spreading a person's looks evenly.
 
 Shapes: n people, t targets, h hypotheses (last, where numpy is fastest), s slices of a second.
 """
@@ -17,105 +17,164 @@ from analyzer.second import Floats
 Grid = NDArray[np.float32]
 
 DRAWS = 16  # hypotheses that stand for all when a second is read
-MEMORY_LOOKS = 300.0  # habits and small corrections fade over this many looks
+MEMORY_LOOKS = 300.0  # what was learnt fades over this many looks
 HABIT_LOOKS = 20.0  # the usual habits count as much as this many observed looks
+SCATTER_LOOKS = 15.0  # and the usual scatter as this many
+MIN_SCATTER = 0.4  # of the usual variance: one long stare must not make the filter sure of itself
 BUMP_CHANCE = 1e-4  # a second, that a camera is moved
 UPKEEP_S = 5  # fading and bumps are applied this often, which is cheaper than every second
 TAILS = 5.0  # degrees of freedom of Student's t: a tracker's errors have long tails
 T_PEAK = 0.38  # that distribution's density at 0
 
 
+class Assumptions(NamedTuple):
+    prior: Floats  # [n, eye weights, shapes, offsets]; a bump changes only the offset
+    eye_weights: Floats  # gaze is head + weight * eyes
+    scatter_deg: Floats  # [t] of the looks at a target
+    slack_deg: Floats  # [t] how far a target may be from where a hypothesis puts it
+    usual: Floats  # [t] the share of looks that people in general give each target
+
+
 class Draws(NamedTuple):
     """Equally likely hypotheses, [n, t, DRAWS] each."""
 
+    eye_weight: Grid  # [n, 1, DRAWS]
     centre_deg: Grid
-    doubt_deg2: Grid  # the variance of the centre
-    habit: Grid
+    variance: Grid  # of a look about the centre
+    looks: Grid  # how many have gone to the target
 
 
 class Axis:
-    def __init__(
-        self, prior: Floats, scatter_deg: Floats, slack_deg: Floats, usual: Floats
-    ) -> None:
-        """Start from the prior; `expected_deg` [n, t, h] must be set before use.
-
-        prior: [n, shapes, offsets]. A bump changes the offset and keeps the shape.
-        scatter_deg: [t] spread of the looks at a target.
-        slack_deg: [t] how far a target may be from where a hypothesis puts it.
-        usual: [n, t] share of looks that people in general give each target.
-        """
-        n, targets = usual.shape
-        self._prior = prior / prior.sum(axis=(1, 2), keepdims=True)
+    def __init__(self, assumed: Assumptions, expected_deg: Floats) -> None:
+        """`expected_deg` [n, t, shapes, offsets] is where each hypothesis puts each target."""
+        n, targets = expected_deg.shape[:2]
+        self._prior = assumed.prior / assumed.prior.sum(axis=(1, 2, 3), keepdims=True)
         self._weights = self._prior.reshape(n, -1).copy()
-        self._scatter2 = np.square(scatter_deg, dtype=np.float32)[:, None]
-        self._firmness = np.square(scatter_deg / slack_deg, dtype=np.float32)[:, None]  # in looks
-        self._usual = (HABIT_LOOKS * usual[..., None]).astype(np.float32)
+        self._eye_weights = assumed.eye_weights
+        self._usual_variance = _single(assumed.scatter_deg**2)[:, None]
+        self._narrow = assumed.scatter_deg < 2 * assumed.scatter_deg.min()
+        self._firmness = _single(assumed.scatter_deg / assumed.slack_deg)[:, None] ** 2  # in looks
+        self.usual_looks = _single(HABIT_LOOKS * assumed.usual)[:, None]
         self._looks = np.zeros((n, targets, self._weights.shape[1]), np.float32)
         self._misses_deg = np.zeros_like(self._looks)  # summed over those looks
-        self.expected_deg = np.zeros_like(self._looks)
+        self._scatter = np.zeros((2, n))  # looks, and their squared misses over the usual variance
+        self._moments = np.zeros((3, n, len(self._eye_weights)))  # of the gaze: count, sum, squares
+        self._variance = np.tile(self._usual_variance, (n, 1, 1))
+        self._unfaded = np.zeros(n)
         self._seconds = 0
-        self._learnt = np.zeros(n)
+        self.aim(expected_deg)
 
-    def draws(self) -> Draws:
-        """Pick hypotheses at even steps of cumulative probability, which needs no randomness."""
-        n, targets, size = self._looks.shape
-        rows = np.arange(n)[:, None]
-        steps = rows + (np.arange(DRAWS) + 0.5) / DRAWS
-        picked = np.searchsorted(self._weights.cumsum(), steps) - rows * size
-        cells = np.arange(0, n * targets * size, size).reshape(n, targets, 1) + picked[:, None]
-        looks = self._looks.take(cells)
-        trust = 1 / (looks + self._firmness)
-        centre = self.expected_deg.take(cells) + self._misses_deg.take(cells) * trust
-        return Draws(centre, self._scatter2 * trust, looks + self._usual)
+    def aim(self, expected_deg: Floats) -> None:
+        flat = _single(expected_deg).reshape(*self._looks.shape[:2], -1)
+        self._expected_deg = np.tile(flat, len(self._eye_weights))
+        self.draws = self._draw()
 
-    def density(self, draws: Draws, angles_deg: Floats) -> Grid:
+    def density(self, head_deg: Floats, eyes_deg: Floats) -> Grid:
         """Return [s, n, t, DRAWS]: the density of [n, s] angles, given each target."""
-        misses = angles_deg.T.astype(np.float32)[..., None, None] - draws.centre_deg
-        return _student(misses, self._scatter2 + draws.doubt_deg2)
+        head, eyes = _single(head_deg.T)[..., None, None], _single(eyes_deg.T)[..., None, None]
+        misses = head + self.draws.eye_weight * eyes - self.draws.centre_deg
+        return _student(misses, self.draws.variance)
 
-    def learn(self, angle_deg: Floats, cue: Floats, elsewhere: Floats, worth: Floats) -> None:
-        """Learn from one look of each person.
+    def doubt(self) -> Grid:
+        """Return the [n, t] variance of each target's direction."""
+        centres = self.draws.centre_deg
+        spread = centres - centres @ _MEAN[:, None]
+        doubt: Grid = (spread * spread + self.draws.variance - self._variance) @ _MEAN
+        return doubt
 
-        angle_deg: [n]. cue: [n, t] how much likelier than usual each target is just now.
-        elsewhere: [n, t] the look's density on the other axis. worth: [n] from 0 to 1 look.
+    def learn(
+        self, head_deg: Floats, eyes_deg: Floats, cue: Floats, other: Floats, worth: Floats
+    ) -> None:
+        """Learn from one look of each person, which is `worth` [n] from 0 to 1 look.
+
+        cue: [n, t] how much likelier than usual each target is just now.
+        other: [n, t] the look's density on the other axis.
         """
+        n, targets, size = self._looks.shape
+        gaze = head_deg[:, None] + eyes_deg[:, None] * self._eye_weights
+        misses = _single(gaze).repeat(size // gaze.shape[1], axis=1)[:, None] - self._expected_deg
         trust = 1 / (self._looks + self._firmness)
-        misses = angle_deg.astype(np.float32)[:, None, None] - self.expected_deg
-        joint = _student(misses - self._misses_deg * trust, self._scatter2 * (1 + trust))
-        habit = self._looks + self._usual
+        left = misses - self._misses_deg * trust
+        trust += 1
+        trust *= self._variance
+        best = np.arange(n), slice(None), self._weights.argmax(axis=1)
+        surprise = left[best] ** 2 / trust[best]
+        joint = _student(left, trust)
+        habit = self._looks + self.usual_looks
         joint *= habit
-        joint *= (cue * elsewhere / elsewhere.max(axis=1, keepdims=True)).astype(np.float32)[
-            ..., None
-        ]
+        joint *= _single(cue * other / other.max(axis=1, keepdims=True))[..., None]
         evidence = joint.sum(axis=1)
-        chance = (cue.astype(np.float32)[:, None] @ habit)[:, 0]
-        self._weights *= (evidence / chance) ** worth.astype(np.float32)[:, None]
+        likelihood = evidence / (_single(cue)[:, None] @ habit)[:, 0]
+        if len(self._eye_weights) > 1:
+            likelihood *= self._breadth(gaze, worth).repeat(size // gaze.shape[1], axis=1)
+        self._weights *= np.exp(np.log(likelihood) * _single(worth)[:, None])
         self._weights /= self._weights.sum(axis=1, keepdims=True)
-        joint *= (worth.astype(np.float32)[:, None] / evidence)[:, None]
+
+        joint *= (_single(worth)[:, None] / evidence)[:, None]
+        shares = joint[best] * self._narrow
+        squares = shares * surprise * (TAILS + 1) / (TAILS + surprise)
+        self._scatter[0] += shares.sum(axis=1)
+        self._scatter[1] += squares.sum(axis=1) * (self._variance[:, 0, 0] / self._usual_variance[0])
         self._looks += joint
         joint *= misses
         self._misses_deg += joint
-        self._learnt += worth
+        self._unfaded += worth
         self._seconds += 1
         if self._seconds % UPKEEP_S == 0:
-            self._allow_for_change()
+            self._upkeep()
+        self.draws = self._draw()
 
-    def _allow_for_change(self) -> None:
+    def _breadth(self, gaze_deg: Floats, worth: Floats) -> Grid:
+        """Return [n, eye weights]: how widely the gaze ranges under each weight.
+
+        Scaling a density by this makes weights comparable. Without it, ignoring the eyes of someone
+        whose head is still would seem to explain them perfectly.
+        """
+        self._moments += worth[:, None] * gaze_deg ** np.arange(3)[:, None, None]
+        mean, square = self._moments[1:] / np.maximum(self._moments[0], 1e-9)
+        return _single(np.sqrt(square - mean**2 + self._usual_variance[0]))
+
+    def _upkeep(self) -> None:
         """Fade old looks, and give every offset a small chance with the habits learnt so far."""
-        shapes = self._weights.reshape(self._prior.shape).sum(axis=2, keepdims=True)
-        offsets = self._prior.sum(axis=1, keepdims=True)
+        shapes = self._weights.reshape(self._prior.shape).sum(axis=3, keepdims=True)
+        offsets = self._prior.sum(axis=(1, 2), keepdims=True)
         bumped = (shapes * offsets + 0.1 * self._prior).reshape(self._weights.shape)
         bumped *= BUMP_CHANCE * UPKEEP_S
         weights = self._weights + bumped
-        fading = np.exp(-self._learnt / MEMORY_LOOKS)[:, None]
-        kept = (fading * self._weights / weights).astype(np.float32)[:, None]
-        taken = (fading * bumped / weights).astype(np.float32)[:, None]
+        fading = np.exp(-self._unfaded / MEMORY_LOOKS)[:, None]
+        kept = _single(fading * self._weights / weights)[:, None]
+        taken = _single(fading * bumped / weights)[:, None]
         for account in (self._looks, self._misses_deg):
-            mean = account @ self._weights.astype(np.float32)[..., None]
+            mean = account @ _single(self._weights)[..., None]
             account *= kept
             account += mean * taken
         self._weights = weights / weights.sum(axis=1, keepdims=True)
-        self._learnt[:] = 0
+        self._moments *= fading
+        self._scatter *= fading.T
+        self._unfaded[:] = 0
+        looks, squares = self._scatter + SCATTER_LOOKS
+        scale = np.maximum(squares / looks, MIN_SCATTER)[:, None, None]
+        self._variance[:, self._narrow] = scale * self._usual_variance[self._narrow]
+
+    def _draw(self) -> Draws:
+        """Pick hypotheses at even steps of cumulative probability, which needs no randomness."""
+        n, targets, size = self._looks.shape
+        rows = np.arange(n)[:, None]
+        picked = (np.searchsorted(self._weights.cumsum(), rows + _STEPS) - rows * size)[:, None]
+        cells = np.arange(0, n * targets * size, size).reshape(n, targets, 1) + picked
+        looks = self._looks.take(cells)
+        trust = 1 / (looks + self._firmness)
+        centre = self._expected_deg.take(cells) + self._misses_deg.take(cells) * trust
+        eye_weight = _single(self._eye_weights[picked * len(self._eye_weights) // size])
+        return Draws(eye_weight, centre, self._variance * (1 + trust), looks)
+
+
+_STEPS = (np.arange(DRAWS) + 0.5) / DRAWS
+_MEAN = np.full(DRAWS, 1 / DRAWS, np.float32)
+
+
+def _single(values: Floats) -> Grid:
+    return values.astype(np.float32)
 
 
 def _student(misses_deg: Grid, variance: Grid) -> Grid:

@@ -10,15 +10,20 @@ from analyzer.second import Bools, Floats
 from bridge.messages import Face
 
 SLICES = 5  # a look shorter than a fifth of a second is a saccade
-EYE_WEIGHT = np.array([1.0, 1.0])
 MAX_EYE_DEG = 45.0  # eyes turn no further
 MAX_HEAD_DEG = 120.0
 SAME_LOOK_DEG = 5.0  # directions this close are one look plus the tracker's jitter
+EYES_LAST_SLICES = 1.0  # a reading of the eyes loses weight by e in this time
+EYES_FORGOTTEN = 1e-4  # with less weight than this, eyes are taken to look straight ahead
+_APART = np.abs(np.arange(SLICES, 2 * SLICES)[:, None] - np.arange(2 * SLICES))
+RECENCY = np.exp(-_APART / EYES_LAST_SLICES)  # [this second's slices, those of both seconds]
 
 
 class Gaze(NamedTuple):
-    angles_deg: Floats  # [2, n, SLICES] yaw and pitch; 0 where not seen
+    head_deg: Floats  # [2, n, SLICES] yaw and pitch; 0 where not seen
+    eyes_deg: Floats  # [2, n, SLICES] within the head; 0 where not measured
     seen: Bools  # [n, SLICES]
+    eyes_seen: Bools  # [n, SLICES]
 
 
 def slice_means(faces: Sequence[Face | None], names: Sequence[str], slices: int) -> Floats:
@@ -41,31 +46,31 @@ def slice_means(faces: Sequence[Face | None], names: Sequence[str], slices: int)
 
 
 def gaze_of(faces: Sequence[Face | None]) -> Gaze:
-    """Add the eyes to the head. Through a blink the eyes stay where they were in that second."""
     means = slice_means(faces, ("yaw_deg", "pitch_deg", "eye_yaw_deg", "eye_pitch_deg"), SLICES)
-    head = means[:2].clip(-MAX_HEAD_DEG, MAX_HEAD_DEG)
-    eyes = means[2:].clip(-MAX_EYE_DEG, MAX_EYE_DEG)
-    measured = ~np.isnan(eyes)
-    eyes[~measured] = 0.0
-    usual = eyes.sum(axis=2, keepdims=True) / np.maximum(measured.sum(axis=2, keepdims=True), 1)
-    angles = head + EYE_WEIGHT[:, None, None] * np.where(measured, eyes, usual)
-    seen = ~np.isnan(angles[0] + angles[1])
-    return Gaze(np.where(seen, angles, 0.0), seen)
+    known = ~np.isnan(means)
+    means[~known] = 0.0
+    seen = known[0] & known[1]
+    head, eyes = means[:2].clip(-MAX_HEAD_DEG, MAX_HEAD_DEG), means[2:]
+    return Gaze(head, eyes.clip(-MAX_EYE_DEG, MAX_EYE_DEG), seen, seen & (known[2] | known[3]))
 
 
 def sameness(step_deg: Floats) -> Floats:
-    """Return how surely [2, ...] differences of direction belong to one look, from 0 to 1."""
-    same: Floats = np.exp(-0.5 * (step_deg[0] ** 2 + step_deg[1] ** 2) / SAME_LOOK_DEG**2)
+    """Return how surely [angles, ...] differences belong to one look, from 0 to 1."""
+    same: Floats = np.exp((step_deg * step_deg).sum(axis=0) * (-0.5 / SAME_LOOK_DEG**2))
     return same
 
 
-def steadied(gaze: Gaze, before: Gaze) -> tuple[Floats, Floats]:
-    """Average each slice with those of the same look, in this second and the one before.
+def steadied(gaze: Gaze, before: Gaze) -> tuple[Gaze, Floats]:
+    """Average each slice with those of the same head pose, in this second and the one before.
 
-    Return the [2, n, SLICES] angles, and [n, SLICES] how many slices stand behind each.
+    Where the eyes were not measured, as in a blink, they stay as they were in that pose.
+    Also return [n, SLICES]: how many of this second's slices share each pose.
     """
-    pool = np.concatenate([before.angles_deg, gaze.angles_deg], axis=2)
-    seen = np.concatenate([before.seen, gaze.seen], axis=1)
-    weights = sameness(gaze.angles_deg[..., None] - pool[:, :, None]) * seen[:, None]
-    angles = (weights @ pool[..., None])[..., 0] / np.maximum(weights.sum(axis=2), 1)
-    return angles, weights[..., SLICES:].sum(axis=2) * gaze.seen
+    head, eyes, seen, eyes_seen = (
+        np.concatenate(pair, axis=-1) for pair in zip(before, gaze, strict=True)
+    )
+    same = sameness(gaze.head_deg[..., None] - head[:, :, None]) * seen[:, None]
+    head = (same @ head[..., None])[..., 0] / np.maximum(same.sum(axis=2), 1)
+    recent = same * RECENCY * eyes_seen[:, None]
+    eyes = (recent @ eyes[..., None])[..., 0] / np.maximum(recent.sum(axis=2), EYES_FORGOTTEN)
+    return Gaze(head, eyes, *gaze[2:]), same[..., SLICES:].sum(axis=2) * gaze.seen

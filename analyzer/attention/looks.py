@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from analyzer.attention import targets
-from analyzer.attention.axis import Draws
 from analyzer.attention.gaze import SLICES, Gaze, gaze_of, sameness, steadied
 from analyzer.attention.geometry import RoomMap, seat_bearings
 from analyzer.second import Floats
@@ -29,8 +28,7 @@ class LookReader:
         self._bearings = self._room.bearings() if self._room else seat_bearings(roster)
         self._needs_place = roster.layout != "table"
         self._axes = (targets.yaw_axis(self._bearings), targets.pitch_axis(n))
-        self._draws = [axis.draws() for axis in self._axes]
-        self._unseen = Gaze(np.zeros((2, n, SLICES)), np.zeros((n, SLICES), bool))
+        self._unseen = Gaze(*np.zeros((2, 2, n, SLICES)), *np.zeros((2, n, SLICES), bool))
         self._seconds = 0
         self.rewind()
 
@@ -44,13 +42,14 @@ class LookReader:
         if self._room:
             self._follow(self._room, faces)
         self._seconds += 1
-        gaze = gaze_of(faces)
-        angles, support = steadied(gaze, self._before)
-        self._before = gaze
-        looks, cue, densities = self._weigh(angles, gaze, speaking)
+        raw = gaze_of(faces)
+        gaze, support = steadied(raw, self._before)
+        self._before = raw
+        looks, cue, densities = self._weigh(gaze, speaking)
 
         people, steadiest = np.arange(self._n), support.argmax(axis=1)
-        look = angles[:, people, steadiest]
+        head, eyes = gaze.head_deg[:, people, steadiest], gaze.eyes_deg[:, people, steadiest]
+        look = head + eyes / 2
         worth = 1 - (1 - HELD_LOOK_WORTH) * sameness(look - self._last_look_deg)
         seen = gaze.seen.any(axis=1)
         self._last_look_deg[:, seen] = look[:, seen]
@@ -60,18 +59,16 @@ class LookReader:
             # The first second goes on finding the target, who has nobody to look at.
             worth = (people != prompt) * float(prompt == self._prompt)
         self._prompt = prompt
-        for axis, angle, other in zip(self._axes, look, reversed(densities), strict=True):
-            axis.learn(angle, cue, other[steadiest, people], worth * seen)
-        self._draws = [axis.draws() for axis in self._axes]
+        for i, axis in enumerate(self._axes):
+            axis.learn(head[i], eyes[i], cue, densities[1 - i][steadiest, people], worth * seen)
         return looks
 
     def reread(self, faces: Sequence[Face | None], speaking: Floats) -> Floats:
-        gaze = gaze_of(faces)
-        return self._weigh(steadied(gaze, self._unseen)[0], gaze, speaking)[0]
+        return self._weigh(steadied(gaze_of(faces), self._unseen)[0], speaking)[0]
 
     def calibration(self) -> Floats:
         """Return [n]: 0 while the directions of the people and the screen are unknown, up to 1."""
-        doubt = sum(map(_doubt, self._draws))[:, : self._n + 1]
+        doubt = (self._axes[0].doubt() + self._axes[1].doubt())[:, : self._n + 1]
         possible = self._possible()[:, : self._n + 1]
         mean = (doubt * possible).sum(axis=1) / possible.sum(axis=1)
         return 1 / (1 + (mean / SETTLED_DEG**2) ** 2)
@@ -80,8 +77,7 @@ class LookReader:
         room.see(faces)
         if self._seconds % REMAP_S == 0 or np.isnan(self._bearings.people_deg).sum() > self._n:
             self._bearings = room.bearings()
-            targets.aim(self._axes[0], self._bearings)
-            self._draws[0] = self._axes[0].draws()
+            self._axes[0].aim(targets.expected_yaws(self._bearings))
 
     def _possible(self) -> Floats:
         """Return [n, n + 3]: 0 for oneself and for people whose place is unknown, else 1."""
@@ -90,17 +86,16 @@ class LookReader:
         return possible
 
     def _weigh(
-        self, angles_deg: Floats, gaze: Gaze, speaking: Floats
+        self, gaze: Gaze, speaking: Floats
     ) -> tuple[Floats, Floats, list[Floats]]:
         """Return the looks, the [n, t] cue, and each axis's [s, n, t] densities."""
         n = self._n
         yaw, pitch = (
-            axis.density(draws, angles)
-            for axis, draws, angles in zip(self._axes, self._draws, angles_deg, strict=True)
+            axis.density(gaze.head_deg[i], gaze.eyes_deg[i]) for i, axis in enumerate(self._axes)
         )
         mean = np.full(yaw.shape[-1], 1 / yaw.shape[-1], np.float32)
         densities = [(yaw @ mean).astype(np.float64), (pitch @ mean).astype(np.float64)]
-        fit = ((yaw * self._draws[0].habit) @ mean) * densities[1]
+        fit = ((yaw * (self._axes[0].draws.looks + self._axes[0].usual_looks)) @ mean) * densities[1]
         shares = (gaze.seen / np.maximum(gaze.seen.sum(axis=1, keepdims=True), 1)).T[..., None]
 
         def looks_given(cue: Floats) -> Floats:
@@ -132,8 +127,3 @@ class LookReader:
         chosen = bearings[np.arange(self._n), np.minimum(best, self._n - 1)]
         in_line = (np.abs(bearings - chosen[:, None]) < IN_LINE_DEG).sum(axis=1) > 1
         return unplaced | (in_line & (best < self._n))
-
-
-def _doubt(draws: Draws) -> Floats:
-    """Return the [n, t] variance of each target's direction."""
-    return (draws.centre_deg.var(axis=2) + draws.doubt_deg2.mean(axis=2)).astype(np.float64)
