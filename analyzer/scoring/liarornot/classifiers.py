@@ -31,7 +31,7 @@ class Bayes(Struct, tag="bayes"):
 
     def log_odds(self, x: Floats) -> Floats:
         cost = ((x[:, None] - self.means) ** 2 / self.variances + np.log(self.variances)).sum(2)
-        return np.asarray(cost[:, 0] - cost[:, 1]) / 2
+        return np.asarray((cost[:, 0] - cost[:, 1]) / 2)
 
     def score(self, x: Floats) -> Floats:
         return sigmoid(self.log_odds(x) / self.temperature)
