@@ -3,6 +3,7 @@
 import itertools
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 
 import av
 from av.container import Flags, InputContainer
@@ -15,7 +16,9 @@ SIZES = ("1280x720", "640x480")
 # Compressed pictures first: raw 720p fills a USB 2 bus with one camera.
 MODES = {
     "v4l2": [{"input_format": "mjpeg", "framerate": "30"}, {"framerate": "30"}],
-    "dshow": [{"vcodec": "mjpeg"}, {}],
+    # PyAV cannot name a codec to DirectShow, but over USB 2 only MJPEG reaches this rate.
+    # Its default buffer holds a single raw frame.
+    "dshow": [{"framerate": "30", "rtbufsize": "32M"}, {"rtbufsize": "32M"}],
     # AVFoundation refuses any rate that the camera does not list, its own default included.
     "avfoundation": [{"framerate": rate, "pixel_format": "nv12"} for rate in ("30", "25", "15")],
 }
@@ -37,10 +40,16 @@ def list_cameras() -> list[Device]:
     cameras = [d for d in found if not d.media_types or "video" in d.media_types]
     cameras = [d for d in cameras if not d.description.startswith("Capture screen")]
     if DRIVER == "v4l2":
-        numbered = {int(d.name.removeprefix("/dev/video")): d for d in cameras}
+        numbered = {int(d.name.removeprefix("/dev/video")): d for d in cameras if _films(d.name)}
     else:
         numbered = dict(enumerate(cameras))
     return [Device(f"camera:{n}", d.description, d.name) for n, d in sorted(numbered.items())]
+
+
+def _films(node: str) -> bool:
+    """Linux gives a webcam a second node, for metadata, under the same name."""
+    index = Path("/sys/class/video4linux", Path(node).name, "index")
+    return not index.exists() or index.read_text().strip() == "0"
 
 
 def find_device(address: str, devices: list[Device], kind: str) -> Device:
@@ -61,7 +70,7 @@ def camera_attempts(driver: str, handle: str) -> list[tuple[str, dict[str, str]]
     """Return what to open, with the options to try in turn, the best first."""
     name = {"dshow": f"video={handle}", "avfoundation": f"{handle}:none"}.get(driver, handle)
     tries = [mode | {"video_size": size} for size, mode in itertools.product(SIZES, MODES[driver])]
-    tries += MODES[driver] if driver == "avfoundation" else [{}]
+    tries += MODES[driver] if driver == "avfoundation" else [{}]  # the camera's own choice
     return [(name, options) for options in tries]
 
 
@@ -74,13 +83,18 @@ def open_camera(address: str, timeout: tuple[float, float]) -> InputContainer:
     elif wanted.startswith("/"):  # such as /dev/v4l/by-id/..., which survives replugging
         driver, attempts = DRIVER, camera_attempts(DRIVER, wanted)
     else:
-        handle = find_device(address, list_cameras(), "camera").handle
-        driver, attempts = DRIVER, camera_attempts(DRIVER, str(handle))
+        found = list_cameras()
+        camera = (
+            found[0] if found and wanted == "default" else find_device(address, found, "camera")
+        )
+        driver, attempts = DRIVER, camera_attempts(DRIVER, str(camera.handle))
     # A read must not block, or the watchdog could not notice a camera that hangs.
-    common = {"fflags": f"+{Flags.non_block.value}", "fpsprobesize": "0", **SIZE_LIMIT}
+    common = {"fflags": f"+{Flags.non_block.value}", "fpsprobesize": "0"}
     for name, options in attempts:
         try:
-            return av.open(name, format=driver, options=common | options, timeout=timeout)
+            return av.open(
+                name, "r", driver, SIZE_LIMIT, container_options=common | options, timeout=timeout
+            )
         except av.FFmpegError as error:
             failure = error
     raise failure

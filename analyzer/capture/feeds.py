@@ -44,9 +44,11 @@ class CaptureFeed:
         return math.ceil(end_s - PADDING_S)
 
     def events(self, link: Link) -> Iterator[list[Event]]:
+        from analyzer.capture.intake import Intake
         from analyzer.capture.seconds import observe
 
-        return observe(self.meeting, self.sources, self.participants, link)
+        intakes = [Intake(self.meeting, source, link) for source in self.sources]
+        yield from observe(intakes, self.participants, link)
 
 
 def capture_feeds(meeting: Meeting) -> list[Feed]:
@@ -88,18 +90,10 @@ def prepare(meeting: Meeting) -> Meeting:
     sources = meeting_sources(meeting)
     if not sources:
         return meeting
-    from analyzer.capture.containers import open_file, wanted_streams
-
     cameras = [source.address for source in sources if source.address.startswith("camera:")]
     for source in sources:
-        if not source.live:
-            with open_file(source.address) as container:
-                wanted_streams(container, source)
-        elif "://" in source.address:
-            with_login(source.address, source.media)
-        elif source.address.startswith("mic:") and source.seen:
-            raise UserError(f"{source.name}: a microphone gives no pictures; set it as `audio`")
-        elif cameras.count(source.address) > 1:
+        probe(source)
+        if cameras.count(source.address) > 1:
             raise UserError(
                 f"{source.name}: a camera opens only once; for a picture that several people "
                 "share, set `video` at the top of the meeting file"
@@ -114,3 +108,16 @@ def prepare(meeting: Meeting) -> Meeting:
 
         meeting = aligned(meeting)
     return meeting
+
+
+def probe(source: Source) -> None:
+    """Refuse a source that can never work. One that is only switched off may yet come."""
+    if not source.live:
+        from analyzer.capture.containers import open_file, wanted_streams
+
+        with open_file(source.address) as container:
+            wanted_streams(container, source)
+    elif "://" in source.address:
+        with_login(source.address, source.media)
+    elif source.address.startswith("mic:") and source.seen:
+        raise UserError(f"{source.name}: a microphone gives no pictures; set it as `audio`")

@@ -1,4 +1,4 @@
-"""Keeping a live source's video on the worker's own disk, for coding by hand later."""
+"""Keeping a live source's video on the worker's own disk, for a lab to code later."""
 
 import contextlib
 import itertools
@@ -11,13 +11,14 @@ from urllib.parse import quote
 import av
 from av.container import OutputContainer
 from av.stream import Stream
-from av.video.stream import VideoStream
+from av.video.frame import PictureType
 
 from analyzer.capture.source import Source
 from analyzer.capture.timeline import Packet
 
 MILLISECOND = Fraction(1, 1000)  # Matroska's tick
 RAW_CODECS = ("rawvideo", "wrapped_avframe")  # too large to keep as they are
+G711 = ("pcm_alaw", "pcm_mulaw")  # Matroska lacks them; 16 bits hold the same samples
 ENCODING = {"preset": "ultrafast", "tune": "zerolatency", "crf": "23", "g": "60"}
 MUXING = {"cluster_time_limit": "1000", "flush_packets": "1"}  # a crash loses about a second
 
@@ -36,6 +37,7 @@ class Keeper:
         self._file: OutputContainer | None = None
         self._start_s = 0.0
         self._outputs: dict[int, Any] = {}
+        self._decoders: dict[int, Any] = {}  # the streams' own belong to the analysis
         self._last_ms: dict[int, int] = {}
         self._failed = False
 
@@ -61,16 +63,25 @@ class Keeper:
         target = self._stack.enter_context(self._new_file(time_s))
         file = self._stack.enter_context(av.open(target, "w", "matroska", options=MUXING))
         for stream in self._streams:
-            if isinstance(stream, VideoStream) and stream.codec_context.name in RAW_CODECS:
-                encoder = file.add_stream("libx264", options=ENCODING, time_base=MILLISECOND)
-                encoder.width, encoder.height = stream.width // 2 * 2, stream.height // 2 * 2
-                encoder.codec_context.time_base = MILLISECOND
-                encoder.thread_count = 1
-                self._outputs[stream.index] = encoder
-            else:
-                self._outputs[stream.index] = file.add_stream_from_template(stream, opaque=True)
+            self._outputs[stream.index] = self._add(file, stream)
         log.info("Keeping video in %s", target.name)
         return file
+
+    def _add(self, file: OutputContainer, stream: Stream) -> Stream:
+        given: Any = stream.codec_context
+        if given.name not in (*RAW_CODECS, *G711):
+            return file.add_stream_from_template(stream, opaque=True)
+        decoder: Any = av.CodecContext.create(given.name, "r")
+        self._decoders[stream.index] = decoder
+        if given.name in G711:
+            decoder.sample_rate, decoder.layout = given.sample_rate, given.layout
+            return file.add_stream("pcm_s16le", rate=given.sample_rate, layout=given.layout)
+        decoder.width, decoder.height, decoder.pix_fmt = given.width, given.height, given.pix_fmt
+        decoder.extradata = given.extradata  # it marks DirectShow's upside-down rows
+        video = file.add_stream("libx264", options=ENCODING, time_base=MILLISECOND)
+        video.width, video.height = given.width // 2 * 2, given.height // 2 * 2
+        video.codec_context.time_base, video.thread_count = MILLISECOND, 1
+        return video
 
     def _new_file(self, time_s: float) -> BinaryIO:
         self._folder.mkdir(parents=True, exist_ok=True)
@@ -88,18 +99,13 @@ class Keeper:
         decoded_ms = shown_ms - round(ahead * packet.time_base * 1000)
         decoded_ms = max(decoded_ms, self._last_ms.get(index, decoded_ms - 1) + 1)
         self._last_ms[index] = decoded_ms
-        if packet.stream.codec_context.name in RAW_CODECS:
-            frame = self._raw_decoder(packet).decode(packet)[0]
-            frame.pts, frame.time_base, frame.pict_type = decoded_ms, MILLISECOND, 0
+        if index in self._decoders:
+            (frame,) = self._decoders[index].decode(packet)
+            frame.pts, frame.time_base = decoded_ms, MILLISECOND
+            if isinstance(frame, av.VideoFrame):
+                frame.pict_type = PictureType.NONE  # or every frame would be a keyframe
             return list(output.encode(frame))
         copy: Packet = av.Packet(bytes(packet))
         copy.stream, copy.time_base, copy.is_keyframe = output, MILLISECOND, packet.is_keyframe
         copy.pts, copy.dts = max(shown_ms, decoded_ms), decoded_ms
         return [copy]
-
-    def _raw_decoder(self, packet: Packet) -> av.VideoCodecContext:
-        """The stream's own decoder belongs to the analysis thread."""
-        theirs = packet.stream.codec_context
-        ours: av.VideoCodecContext = av.CodecContext.create(theirs.name, "r")
-        ours.width, ours.height, ours.pix_fmt = theirs.width, theirs.height, theirs.pix_fmt
-        return ours

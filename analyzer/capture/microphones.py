@@ -22,7 +22,7 @@ from bridge.errors import UserError
 DEFAULT = "mic:default"
 BLOCK_S = 0.04
 QUEUE_BLOCKS = 50
-MIXED_CHANNELS = 2  # virtual devices claim dozens of channels that are all the same
+VIRTUAL_CHANNELS = 32  # PulseAudio and PipeWire claim this many or more, whatever is behind them
 
 Settings = TypeVar("Settings", bound=Media)
 _portaudio_lock = threading.RLock()  # PortAudio is not safe to open and close from two threads
@@ -128,7 +128,9 @@ def _open(portaudio: Any, source: Source, callback: Callable[..., None]) -> Any:
     device = portaudio.query_devices(index)
     available, rate = device["max_input_channels"], device["default_samplerate"]
     check_channels(source, available)
-    channels = max(channel or min(available, MIXED_CHANNELS) for channel in source.heard.values())
+    # Asked for fewer channels than it has, a sound system may mix the rest into them.
+    highest = max(channel or 1 for channel in source.heard.values())
+    channels = available if available < VIRTUAL_CHANNELS else min(highest + highest % 2, available)
     return portaudio.InputStream(
         device=index,
         channels=channels,

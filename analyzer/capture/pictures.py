@@ -1,6 +1,9 @@
 """From packets to the frames worth analysing, decoding as little as possible."""
 
+import itertools
 import math
+import statistics
+from collections import deque
 from fractions import Fraction
 
 import av
@@ -20,21 +23,14 @@ THIN_STEP_S = 0.08  # each further lag of this much leaves out one more frame in
 SKIP_LAG_S = 0.9
 
 INTERLACED_ORDERS = range(2, 6)  # FFmpeg's AVFieldOrder; two packets may make one frame
-UNFILTERED_MIN_HEIGHT = 720
-REDUCED_MIN_HEIGHT = 540
+UNFILTERED_MIN_HEIGHT = 720  # below it, a face is small enough for block edges to matter
 
 
 def shortcuts(stream: VideoStream, *, small_faces: bool) -> dict[str, str]:
     """Return the decoder options that save time without moving what is measured."""
     context = stream.codec_context
-    height = min(context.width, context.height)
-    if small_faces or not height:
-        return {}
-    if context.name == "mjpeg":
-        return {"lowres": str(min(max(int(math.log2(height / REDUCED_MIN_HEIGHT)), 0), 3))}
-    if context.name in ("h264", "hevc") and height >= UNFILTERED_MIN_HEIGHT:
-        return {"skip_loop_filter": "all"}
-    return {}
+    large = min(context.width, context.height) >= UNFILTERED_MIN_HEIGHT and not small_faces
+    return {"skip_loop_filter": "all"} if large and context.name in ("h264", "hevc") else {}
 
 
 class PictureDecoder:
@@ -49,7 +45,11 @@ class PictureDecoder:
         self._context.thread_count = 1
         self._context.options = SIZE_LIMIT | shortcuts(stream, small_faces=small_faces)
         self._independent = self._context.codec.intra_only
-        self.skips = self._context.field_order not in INTERLACED_ORDERS
+        # AVI stamps packets in the order of decoding, so the frames take those stamps in turn.
+        depth = self._context.reorder_depth if stream.container.format.name == "avi" else 0
+        self._stamps: deque[int] = deque(maxlen=depth + 1 if depth else 0)
+        self.skips = not depth and self._context.field_order not in INTERLACED_ORDERS
+        self._times_s: deque[float] = deque(maxlen=SLOTS_REMEMBERED)
         self._fps, self._link = fps, link
         self._first_s: float | None = None
         self._chosen: dict[int, bool] = {}
@@ -58,6 +58,7 @@ class PictureDecoder:
 
     def decode(self, time_s: float, packet: Packet) -> list[tuple[float, av.VideoFrame]]:
         """Take a packet shown at meeting time `time_s`; return frames with rising times."""
+        self._times_s.append(time_s)
         lag_s = self._link.now() - time_s if self._link.now else 0.0
         if packet.is_keyframe or self._independent:
             self._needs_keyframe = False
@@ -68,7 +69,14 @@ class PictureDecoder:
             return []
         self._context.skip_frame = "NONREF" if self.skips and not wanted else "DEFAULT"
         packet.pts, packet.dts, packet.time_base = round(time_s * TICK.denominator), None, TICK
+        self._stamps.append(packet.pts)
         return self._due(self._context.decode(packet))
+
+    @property
+    def source_fps(self) -> float | None:
+        """The rate at which frames have lately come, whatever the source claims."""
+        steps_s = [b - a for a, b in itertools.pairwise(sorted(self._times_s)) if b - a > 1e-3]
+        return 1 / statistics.median(steps_s) if steps_s else None
 
     def flush(self) -> list[tuple[float, av.VideoFrame]]:
         return self._due(self._context.decode(None))
@@ -93,9 +101,10 @@ class PictureDecoder:
     def _due(self, frames: list[av.VideoFrame]) -> list[tuple[float, av.VideoFrame]]:
         due = []
         for frame in frames:
-            if frame.pts is None or frame.pts < 0:
+            stamp = self._stamps.popleft() if self._stamps else frame.pts
+            if stamp is None or stamp < 0:
                 continue
-            time_s = frame.pts / TICK.denominator
+            time_s = stamp / TICK.denominator
             slot = self._slot(time_s)
             if slot > self._last_slot and self._chosen.get(slot):
                 self._last_slot = slot

@@ -2,28 +2,24 @@
 
 import contextlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Generator, Sequence
 
 from analyzer.capture.files import FileReader
 from analyzer.capture.intake import Intake
 from analyzer.capture.live import LiveReader
-from analyzer.capture.source import Source
 from analyzer.feed import Link
-from analyzer.meeting import Meeting
 from bridge.messages import Event
 
 GRACE_S = 0.04  # for the last frame and sound of a second to arrive
 
 
 def observe(
-    meeting: Meeting, sources: list[Source], people: list[str], link: Link
-) -> Iterator[list[Event]]:
-    live = any(source.live for source in sources)
+    intakes: Sequence[Intake], people: list[str], link: Link
+) -> Generator[list[Event], None, None]:
+    live = any(intake.source.live for intake in intakes)
     with contextlib.ExitStack() as stack:
-        intakes = [
-            stack.enter_context(contextlib.closing(Intake(meeting, source, link)))
-            for source in sources
-        ]
+        for intake in intakes:
+            stack.callback(intake.close)
         readers: list[FileReader | LiveReader] = []
         for intake in intakes:
             readers.append(LiveReader(intake) if intake.source.live else FileReader(intake))
@@ -47,7 +43,8 @@ def observe(
                 link.state, link.detail = "reconnecting", "; ".join(troubles)
             elif link.drops > drops:
                 link.state = "overloaded"
-                link.detail = f"too little CPU: {link.fps:g} of {meeting.fps:g} frames analysed"
+                wanted = intakes[0].meeting.fps
+                link.detail = f"too little CPU: {link.fps:g} of {wanted:g} frames analysed"
             else:
                 link.state = "running"
             yield list(events.values())

@@ -37,7 +37,13 @@ def open_live(source: Source) -> InputContainer:
         return open_camera(source.address, timeout)
     options = NETWORK_OPTIONS | {"rtsp_transport": source.media.rtsp_transport}
     url = with_login(source.address, source.media)
-    return av.open(url, options=options, timeout=timeout, metadata_errors="replace")
+    began_s = time.monotonic()
+    try:
+        return av.open(url, options=options, timeout=timeout, metadata_errors="replace")
+    except av.FFmpegError:
+        if time.monotonic() - began_s >= OPEN_TIMEOUT_S:  # RTSP calls a time-out "invalid data"
+            raise TimeoutError from None
+        raise
 
 
 def explain(source: Source, error: av.FFmpegError | TimeoutError | EOFError) -> str:
@@ -74,6 +80,8 @@ def live_packets(
             raise TimeoutError
         if packet is None:
             continue
+        if container.format.name == "lavfi":
+            packet.is_keyframe = True  # its frames are raw, but not marked so
         tick_s = float(packet.time_base)
         stamp = packet.pts if packet.dts is None else packet.dts
         stamp_s = stamp * tick_s if stamped and stamp is not None else None

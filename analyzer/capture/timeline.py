@@ -28,6 +28,7 @@ class Timeline:
         self._container, self._stream = container, stream
         self._tick_s = float(stream.time_base or 0)
         self._stated_s = duration_s(container, stream)
+        self._ordered = container.format.name != "avi"  # AVI stores no time of showing
         self._lost: list[list[float]] = []
         self._end_s = 0.0
         read_only(container, stream)
@@ -52,7 +53,7 @@ class Timeline:
                 elif time_s > last_s + JUMP_S:
                     self.lose(expected_s, time_s)
             last_s, step_s = time_s, (packet.duration or 0) * self._tick_s or DEFAULT_STEP_S
-            if packet.pts is not None and packet.dts is not None:
+            if self._ordered and packet.pts is not None and packet.dts is not None:
                 reordered_s = (packet.pts - packet.dts) * self._tick_s
                 time_s += reordered_s if 0 <= reordered_s < MAX_GAP_S else 0
             self._end_s = max(self._end_s, time_s + step_s)

@@ -8,6 +8,7 @@ import webrtcvad
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from analyzer.inference import onnx_session
 from analyzer.perception.weights import weight
 from bridge.messages import Voice
 from bridge.messages.event import VOICE_SLOTS
@@ -36,13 +37,7 @@ CHUNK_SLOTS = (CHUNK_CENTRES // SLOT).astype(int)
 @functools.cache
 def silero() -> Any:
     """Load the model once a process. Each stream holds its own state."""
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_cpu_mem_arena = False
-    model = str(weight("silero_vad_16k_sequence.onnx"))
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return onnx_session(weight("silero_vad_16k_sequence.onnx"))
 
 
 class VoiceMeter:

@@ -26,8 +26,8 @@ def test_each_driver_is_asked_for_720p_first_and_any_size_last(driver, handle, n
 
 
 def test_a_camera_is_opened_in_the_first_mode_that_it_accepts(monkeypatch):
-    def vga_only(name, options, **_):
-        if options.get("video_size") != "640x480":
+    def vga_only(name, *_, container_options, timeout):
+        if container_options.get("video_size") != "640x480":
             raise av.ArgumentError(22, "Invalid argument")
         return name
 
@@ -36,6 +36,7 @@ def test_a_camera_is_opened_in_the_first_mode_that_it_accepts(monkeypatch):
     monkeypatch.setattr(av.device, "enumerate_input_devices", lambda _: found)
     monkeypatch.setattr(av, "open", vga_only)
     assert cameras.open_camera("camera:4", (1, 1)) == "/dev/video4"
+    assert cameras.open_camera("camera:default", (1, 1)) == "/dev/video0"
 
 
 def test_a_device_is_found_by_number_or_name():

@@ -14,7 +14,7 @@ from analyzer.capture import streams
 from analyzer.capture.intake import Intake
 from tests.support.feeds import Running
 from tests.support.media import alone, observed, photo, recording, turns, write, yaws
-from tests.support.rtsp import PASSWORD, USER, rtsp_server, wait_for
+from tests.support.rtsp import PASSWORD, USER, rtsp_server
 
 pytestmark = pytest.mark.usefixtures("data")
 
@@ -78,7 +78,7 @@ def test_rtsp_is_analysed_and_kept_in_each_codec(name, server, tmp_path):
 
     (kept,) = (tmp_path / "kept").iterdir()
     with av.open(str(kept)) as copy, av.open(str(source)) as original:
-        assert [s.codec.name for s in copy.streams] == [s.codec.name for s in original.streams]
+        assert copy.streams.video[0].codec.name == original.streams.video[0].codec.name
     offset_s = float(kept.stem.rpartition("-at")[2].removesuffix("s"))
     again = observed(alone(kept, offset_s=offset_s))["P1"][event.second]
     assert yaws([again]) == pytest.approx(yaws([event]), abs=3)
@@ -107,16 +107,16 @@ def test_a_camera_that_dies_for_ten_seconds_is_absent_at_once_and_soon_back(serv
 def test_a_server_that_accepts_and_says_nothing_times_out_and_is_retried(impatient):
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.settimeout(20)
-        with Running(alone(f"rtsp://127.0.0.1:{listener.getsockname()[1]}/mute")) as run:
-            with listener.accept()[0], listener.accept()[0]:
-                run.until(lambda _: run.link.state == "reconnecting")
-                assert "timed out" in run.link.detail
+        url = f"rtsp://127.0.0.1:{listener.getsockname()[1]}/mute"
+        with Running(alone(url)) as run, listener.accept()[0], listener.accept()[0]:
+            run.until(lambda _: run.link.state == "reconnecting")
+            assert "timed out" in run.link.detail
     assert not any(event.observed for event in run.events)
 
 
 @contextlib.contextmanager
 def phone(flowing):
-    """An HTTP MJPEG camera. While `flowing` is clear it keeps its sockets open and sends nothing."""
+    """An HTTP MJPEG camera. While `flowing` is clear, its sockets stay open and silent."""
     jpeg = cv2.imencode(".jpg", photo(-30))[1].tobytes()
     part = b"--x\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (
         len(jpeg),
@@ -217,5 +217,5 @@ def test_analysis_goes_on_when_video_cannot_be_kept(tmp_path, caplog):
         alone("lavfi:testsrc=s=64x48", {"keep_video": str(tmp_path / "file" / "x")})
     ) as run:
         run.until(lambda e: e.frames)
-    wait_for(lambda: "no longer kept" in caplog.text)
+    assert "no longer kept" in caplog.text
     assert run.link.reconnects == 0

@@ -12,9 +12,9 @@ from analyzer.capture.feeds import prepare
 from analyzer.capture.microphones import list_microphones
 from analyzer.meeting import Meeting, Participant
 from tests.support import program
+from tests.support.brokers import eventually
 from tests.support.feeds import Running
 from tests.support.media import alone, recording
-from tests.support.rtsp import wait_for
 
 ALSA = """
 pcm.!default { type pulse; device desk.monitor }
@@ -39,7 +39,7 @@ class Interface:
         ]
         server = [program("pulseaudio"), "-n", "--use-pid-file=no", "--exit-idle-time=-1"]
         self._start(*server, *(f"--load={module}" for module in modules))
-        wait_for(socket.exists)
+        eventually(socket.exists)
         sound = ["--raw", "--format=float32le", "--rate=16000", "--channels=4"]
         self._start(program("pacat"), *sound, f"--channel-map={CHANNELS}", self._folder / "sound")
 

@@ -5,7 +5,7 @@ import time
 
 from analyzer.capture.feeds import capture_feeds, prepare
 from analyzer.feed import Link
-from tests.support.rtsp import wait_for
+from tests.support.brokers import eventually
 
 
 class Running:
@@ -29,7 +29,7 @@ class Running:
     def until(self, condition, timeout_s=30):
         """Return the next event that meets the condition."""
         start = len(self.events)
-        return wait_for(lambda: next(filter(condition, self.events[start:]), None), timeout_s)
+        return eventually(lambda: next(filter(condition, self.events[start:]), None), timeout_s)
 
     def __enter__(self):
         return self

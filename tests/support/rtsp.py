@@ -17,24 +17,12 @@ import time
 import av
 
 from tests.support import program
+from tests.support.brokers import eventually, free_port
 
 USER, PASSWORD = (
     "viewer",
     "s3cr@t#/%41x",
 )  # needed to read a path that starts with "l", such as "locked"
-
-
-def wait_for(condition, timeout_s=20):
-    deadline = time.monotonic() + timeout_s
-    while not (found := condition()):
-        assert time.monotonic() < deadline, "waited too long"
-        time.sleep(0.02)
-    return found
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 class Camera:
@@ -115,7 +103,7 @@ def rtsp_server(folder):
     (folder / "mediamtx.yml").write_text(json.dumps(config))
     with subprocess.Popen([program("mediamtx"), "mediamtx.yml"], cwd=folder) as process:
         try:
-            wait_for(server.answers)
+            eventually(server.answers)
             yield server
         finally:
             for camera in server.cameras:
