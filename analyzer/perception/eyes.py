@@ -17,6 +17,7 @@ MAX_SINE = 0.75  # eyes cannot turn much more than 45 degrees
 # The mesh never quite shuts an eye: a blink takes 20 to 45% off the opening.
 CLOSING, REOPENED = 0.84, 0.92  # shares of the recent opening
 RECENT_S = 1.5
+JERK_RAD = math.radians(10)  # a turn this large between two frames changes the opening by itself
 
 
 def nearer_eye(mesh: Mesh) -> int:
@@ -49,10 +50,14 @@ class Lids:
 
     def __init__(self) -> None:
         self.shut = False
+        self._head_rad = 0j
         self._recent: deque[tuple[float, float]] = deque()
 
-    def update(self, time_s: float, opening: float) -> bool:
-        """Take the next frame's opening, and tell whether a blink began with it."""
+    def update(self, time_s: float, opening: float, head_rad: complex) -> bool:
+        """Take a frame's opening and head angles (yaw + i pitch); tell whether a blink began."""
+        if abs(head_rad - self._head_rad) > JERK_RAD:
+            self._recent.clear()
+        self._head_rad = head_rad
         self._recent.append((time_s, opening))
         while self._recent[0][0] < time_s - RECENT_S:
             self._recent.popleft()

@@ -9,7 +9,7 @@ from analyzer.perception.enrolment import first_faces
 from analyzer.perception.identity import HOME_RADIUS, Identities
 from analyzer.perception.mesh import Landmarker, LiteRtLandmarker
 from analyzer.perception.picture import Picture, Window
-from analyzer.perception.tracks import HINT_ZOOM, Track, Tracks
+from analyzer.perception.tracks import DEEPEST, HINT_ZOOM, Track, Tracks
 
 EAGER_S = 1.0  # a face lost this recently is looked for in every picture
 SEARCH_EVERY_S = 0.5  # and afterwards this often
@@ -31,9 +31,9 @@ class Finder:
             len(people), fixed_seats=meeting.layout == "room" or not tiled
         )
         self._tracks = Tracks(self.landmarker)
-        self._depth = 2 if shared else 1
+        self._depth = DEEPEST if shared else 1
         self._complete_s = self._searched_s = self._deep_s = -math.inf
-        self._last_seen: tuple[Picture, Window] | None = None  # the first participant
+        self._last_seen: Picture | None = None  # the latest that showed everyone
         self._size: tuple[float, float] | None = None
         self._warn_s: float | None = None
 
@@ -43,24 +43,20 @@ class Finder:
         self._follow_size(picture)
         tracks.follow(picture)
         identities.release(tracks.all)
-        # A face that jumped may be an intruder's, so it is named only after a look around.
+        if not identities.complete:
+            self._name(picture, time_s)
         if (not identities.complete or self._wandering()) and self._search_due(time_s):
             self._search(picture, time_s)
-        elif not identities.complete:
-            self._name(picture, time_s)
-        identities.learn(tracks.all, time_s)
+        identities.learn(tracks.all, picture, time_s)
 
         spare = sorted(identities.unclaimed(tracks.all), key=lambda track: -track.window.side)
         keep = 0 if identities.complete else len(self._ids) + SPARE_TRACKS
         tracks.all = [track for track in tracks.all if track not in spare[keep:]]
-        found = [person.track if person else None for person in identities.people]
-        if found[0]:
-            self._last_seen = picture, found[0].window
         if identities.complete:
-            self._complete_s = time_s
+            self._complete_s, self._last_seen = time_s, picture
         elif len(self._ids) > 1:
             self._warn_of_unnamed(time_s)
-        return found
+        return [person.track if person else None for person in identities.people]
 
     def _wandering(self) -> bool:
         return any(p.track and not p.at_home(p.track) for p in self._identities.known)
@@ -101,11 +97,12 @@ class Finder:
         """A new face is not a lone person's if it was already there when they were last seen."""
         if len(self._ids) > 1 or not self._last_seen:
             return
-        (person,), (picture, place) = self._identities.known, self._last_seen
+        (person,) = self._identities.known
         for track in self._identities.unclaimed(self._tracks.all):
             if track.since_s == time_s and not (track.bystander or person.at_home(track)):
-                earlier = self.landmarker.mesh(picture, track.window)
-                track.bystander = bool(earlier and earlier.next_window().apart(place) > HOME_RADIUS)
+                earlier = self.landmarker.mesh(self._last_seen, track.window)
+                place = earlier.next_window() if earlier else person.last
+                track.bystander = place.apart(person.last) > HOME_RADIUS
 
     def _follow_size(self, picture: Picture) -> None:
         """Keep everyone's place when a stream changes its resolution."""
@@ -115,6 +112,7 @@ class Finder:
                 track.window = track.window.rescaled(across, down)
             for person in self._identities.known:
                 person.home = person.home.rescaled(across, down)
+                person.last = person.last.rescaled(across, down)
             self._last_seen = None
         self._size = picture.width, picture.height
 

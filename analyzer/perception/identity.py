@@ -1,40 +1,42 @@
 """Decide which face is whose. In doubt, a face is nobody's: a gap is better than a swap."""
 
-from dataclasses import dataclass
-
 from analyzer.perception import places
 from analyzer.perception.picture import Picture, Window
-from analyzer.perception.signature import LIKELY, SURE, Memory
+from analyzer.perception.signature import LIKELY, NOVEL, SURE, Memory, Scene
 from analyzer.perception.tracks import Track
 
 HOME_RADIUS = 0.5  # in sides of the window: a face this near its usual place is in its seat
 HOME_SCALE = 1.6  # and is at most this much larger or smaller
 HOME_FOLLOWS = 0.1  # each second, the usual place moves this share of the way to the face
-HOME_FAVOUR = 0.8  # scales the distance to a person whose seat the face is in
-CLEAR = 0.7  # a match must be this much nearer than every rival
+HOME_FAVOUR = 0.85  # scales the distance to a person whose seat the face is in
+CLEAR = 0.75  # a match must be this much nearer than every rival
 OVERRULE = 0.5  # a match this much nearer ends even a steady track, as after a cross-fade
 CROWDED = 0.8  # in sides: a face this near is in the crop, so the look is not learnt
+NEWLY_MET_S = 1.5  # every frame is learnt for this long, since the first may be blurred or covered
 # Where seats are fixed, a face that matches nobody is taken to be the seat's owner after a while,
 # since the light or the camera may have changed. A neighbour who leans in is gone by then.
 ADOPT_SEATED_S, ADOPT_ELSEWHERE_S = 5.0, 10.0
 CENTRAL = 0.3  # of the way from the picture's middle to its edge
 
 
-@dataclass(eq=False)
 class Known:
     """Someone who has been seen."""
 
-    memory: Memory
-    home: Window
-    track: Track | None
-    learnt_s: float
+    def __init__(self, track: Track, time_s: float) -> None:
+        self.track: Track | None = track
+        self.previous: Track | None = None  # their track in the last picture
+        self.memory = Memory(track.look)
+        self.home = self.last = track.window  # where they usually are, and were last seen
+        self.scene: Scene | None = None
+        self.met_s = self.learnt_s = time_s
 
     def at_home(self, track: Track) -> bool:
         scale = track.window.side / self.home.side
         return track.window.apart(self.home) < HOME_RADIUS and 1 / HOME_SCALE < scale < HOME_SCALE
 
     def distance(self, track: Track) -> float:
-        return self.memory.distance(track.look) * (HOME_FAVOUR if self.at_home(track) else 1)
+        far = min(self.memory.distance(track.look), track.step if track is self.previous else 1)
+        return far * HOME_FAVOUR if self.at_home(track) else far
 
 
 class Identities:
@@ -50,7 +52,7 @@ class Identities:
         return all(person and person.track for person in self.people)
 
     def enrol(self, index: int, track: Track, time_s: float) -> None:
-        self.people[index] = person = Known(Memory(track.look), track.window, track, time_s)
+        self.people[index] = person = Known(track, time_s)
         self.known.append(person)
 
     def unclaimed(self, tracks: list[Track]) -> list[Track]:
@@ -60,7 +62,8 @@ class Identities:
     def release(self, tracks: list[Track]) -> None:
         """Take from each person a track that is lost, or that may have jumped to another face."""
         for person in self.known:
-            if person.track and not (person.track.steady and person.track in tracks):
+            person.previous = track = person.track
+            if track and not (track.step < SURE and track in tracks):
                 person.track = None
 
     def match(self, tracks: list[Track], picture: Picture, time_s: float) -> None:
@@ -69,23 +72,23 @@ class Identities:
         while pair := self._clear_pair(self.unclaimed(tracks)):
             self._give(*pair)
         for person in self.known:
-            if self.fixed_seats and not person.track:
+            if not person.track:
                 free = self.unclaimed(tracks)
                 heirs = [track for track in free if self._inherits(person, track, picture, time_s)]
                 if len(heirs) == 1:
                     self._give(person, heirs[0])
-                    person.memory.learn(heirs[0].look)
 
-    def learn(self, tracks: list[Track], time_s: float) -> None:
+    def learn(self, tracks: list[Track], picture: Picture, time_s: float) -> None:
         """Remember the faces that are in their seats, and once a second check each identity."""
         for person in self.known:
             if not (track := person.track):
                 continue
+            person.last, track.since_s = track.window, time_s
             near = (other for other in tracks if other.window.apart(track.window) < CROWDED)
             trusted = person.at_home(track) and all(other is track for other in near)
             if trusted:
                 person.memory.latest = track.look
-            if time_s - person.learnt_s < 1:
+            if time_s - person.learnt_s < 1 and time_s - person.met_s > NEWLY_MET_S:
                 continue
             person.learnt_s = time_s
             if self._overruled(person, track):
@@ -93,6 +96,7 @@ class Identities:
                 continue
             if trusted:
                 person.memory.learn(track.look)
+                person.scene = None if self.fixed_seats else Scene(picture, track.window)
             moved = zip(person.home, track.window, strict=True)
             person.home = Window(*(old + HOME_FOLLOWS * (new - old) for old, new in moved))
 
@@ -112,7 +116,7 @@ class Identities:
 
     def _clear_pair(self, tracks: list[Track]) -> tuple[Known, Track] | None:
         missing = [person for person in self.known if not person.track]
-        if not missing:
+        if not missing or not tracks:
             return None
         far = {(person, track): person.distance(track) for person in self.known for track in tracks}
         pairs = [(p, t) for p, t in far if not p.track and far[p, t] < self._limit(p, t)]
@@ -125,19 +129,22 @@ class Identities:
         return None
 
     def _limit(self, person: Known, track: Track) -> float:
-        """With nobody else to compare with, only a sure match counts outside the person's seat."""
+        """With nobody else to compare with, only a sure match counts far from a person's place."""
         if track.bystander:
-            return SURE / 2
-        if person.at_home(track):
-            return LIKELY * HOME_FAVOUR
-        return LIKELY if len(self.known) > 1 else SURE
+            return NOVEL
+        expected = person.at_home(track) or track.window.apart(person.last) < 1
+        return LIKELY if expected or len(self.known) > 1 else SURE
 
     def _inherits(self, person: Known, track: Track, picture: Picture, time_s: float) -> bool:
-        own, waited_s = person.distance(track), time_s - track.since_s
-        if track.bystander or any(other.distance(track) < CLEAR * own for other in self.known):
+        """Tell whether a face that matches nobody must be the person's all the same."""
+        seated, own = person.at_home(track), person.distance(track)
+        if track.bystander or any(p.distance(track) < min(own, LIKELY) for p in self.known):
             return False
-        if person.at_home(track):
-            return waited_s >= ADOPT_SEATED_S
+        if not self.fixed_seats:
+            return seated and person.scene is not None and person.scene.unchanged(picture)
+        waited_s = time_s - track.since_s
+        if seated:
+            return waited_s >= ADOPT_SEATED_S or time_s - person.met_s <= NEWLY_MET_S
         plausible = own < LIKELY or places.off_centre(track.window, picture) < CENTRAL
         return len(self.people) == 1 and plausible and waited_s >= ADOPT_ELSEWHERE_S
 

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from analyzer.perception import eyes, units
-from analyzer.perception.mesh import CROP, Landmarker
+from analyzer.perception.mesh import CROP, Landmarker, Mesh
 from analyzer.perception.network import Singles
 from analyzer.perception.picture import Picture, Window
 from analyzer.perception.pose import Pose, face_model, rigid_fit
-from analyzer.perception.tracks import Track
 from analyzer.second import Floats
 from bridge.limits import MAX_SAMPLES
 from bridge.messages import Face
@@ -24,7 +23,6 @@ class Sample(NamedTuple):
     points: Singles
     window: Window
     picture_size: tuple[float, float]
-    steady: bool
     eye: int
     iris: Singles | None
 
@@ -38,15 +36,13 @@ class Observer:
         self._samples: list[Sample] = []
         self._iris_slot = -1
 
-    def add(self, picture: Picture, track: Track, time_s: float) -> None:
-        mesh, eye, iris = track.mesh, 0, None
+    def add(self, picture: Picture, mesh: Mesh, time_s: float) -> None:
+        eye, iris = 0, None
         if (slot := math.floor(time_s / IRIS_EVERY_S)) != self._iris_slot:
             self._iris_slot, eye = slot, eyes.nearer_eye(mesh)
             iris = self._landmarker.iris(picture, mesh, eye)
         size = picture.width, picture.height
-        self._samples.append(
-            Sample(time_s, mesh.points, mesh.window, size, track.steady, eye, iris)
-        )
+        self._samples.append(Sample(time_s, mesh.points, mesh.window, size, eye, iris))
 
     def take(self, second: int) -> Face | None:
         """Describe a second, and forget it and all before it."""
@@ -88,9 +84,9 @@ class Observer:
     ) -> tuple[list[float | None], list[float | None], int]:
         yaws: list[float | None] = [None] * len(samples)
         pitches, blinks = yaws.copy(), 0
+        heads = (pose.yaw_rad + 1j * pose.pitch_rad).tolist()
         for i, sample in enumerate(samples):
-            # A jerk of the head or a passing hand also shrinks the opening.
-            blinks += self._lids.update(sample.time_s, openings[i]) and sample.steady
+            blinks += self._lids.update(sample.time_s, openings[i], heads[i])
             facing = pose.rotation[i, 2, 2] > math.cos(eyes.MAX_TURN_RAD)
             if sample.iris is not None and facing and not self._lids.shut:
                 offset = eyes.pupil_offset(sample.iris, pose.width_px[i])

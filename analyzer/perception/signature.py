@@ -8,19 +8,21 @@ import cv2
 import numpy as np
 
 from analyzer.perception.network import Singles
-from analyzer.perception.picture import Pixels
+from analyzer.perception.picture import Picture, Pixels, Window
 
 SIDE, BANDS = 16, 4
-DARK = 16.0  # added before the logarithm, so that noise in shadows counts for little
+DARK = 48.0  # added before the logarithm, so that noise in shadows counts for little
 EXPOSURE = 0.7  # the share of a change in overall brightness that is ignored
 # Log RGB to brightness and three hues. Hue says more about who it is, so it counts threefold.
 MIX = np.vstack([np.full(3, 1 / 3), 3 * np.eye(3) - 1]).astype(np.float32)
+UNLIKE = 0.08  # values differ by no more than this, so a hand or a new backdrop spoils only a part
 
-# Distances between signatures. `benchmarks/accuracy/faces.py` shows how they are spread.
-STEADY = 0.1  # from one frame to the next, more than this is a cut, a jerk or an occlusion
-SURE = 0.14  # different people are farther apart than this, even in one studio
-LIKELY = 0.35  # different people in different rooms are farther apart than this
-NOVEL = 0.07  # a look this far from all that are remembered is worth remembering
+# Distances run from 0 to 1. `benchmarks/accuracy/face_identity.py` shows how they are spread.
+NOVEL = 0.12  # a look this far from all that are remembered is worth remembering
+SURE = 0.2  # different people are farther apart than this, even in one studio
+LIKELY = 0.47  # different people in different rooms are nearly always farther apart than this
+
+SAME_SCENE = 6  # grey levels by which a still backdrop differs, through noise and compression
 
 REMEMBERED = 64
 FOUNDING = 8  # the first looks are never forgotten
@@ -33,11 +35,25 @@ def signature(rgb: Pixels) -> Singles:
     colours: Singles = MIX @ np.log(pixels.T + np.float32(DARK))
     colours[0] -= EXPOSURE * colours[0].sum() / SIDE**2
     colours.reshape(-1, SIDE**2 // BANDS).sort()
-    return colours.ravel()
+    return colours.ravel() / np.float32(UNLIKE)
 
 
-def distance(one: Singles, other: Singles) -> float:
-    return cv2.norm(one, other, cv2.NORM_L1) / SIDE**2
+def distance(looks: Singles, look: Singles) -> float:
+    """Return the distance from a signature to another, or to the nearest of several."""
+    return float(np.minimum(np.abs(looks - look), 1).sum(axis=-1).min()) / len(look)
+
+
+class Scene:
+    """What surrounds a seat, at a fixed place in the picture."""
+
+    def __init__(self, picture: Picture, face: Window) -> None:
+        self._area = Window(face.x, face.y, 2 * face.side)
+        self._rgb = picture.crop(self._area, SIDE)
+
+    def unchanged(self, picture: Picture) -> bool:
+        """Most of it is backdrop, which stays as it is whatever the person does."""
+        change = cv2.absdiff(self._rgb, picture.crop(self._area, SIDE)).max(axis=2)
+        return bool(np.median(change) <= SAME_SCENE)
 
 
 class Memory:
@@ -52,7 +68,7 @@ class Memory:
 
     def settled_distance(self, look: Singles) -> float:
         """Leave the latest out, since it follows wherever the track goes."""
-        return float(np.abs(self._kept - look).sum(axis=1).min()) / SIDE**2
+        return distance(self._kept, look)
 
     def learn(self, look: Singles) -> None:
         if self.settled_distance(look) > NOVEL:

@@ -11,12 +11,13 @@ from analyzer.perception.detector import FAR, NEAR, SAME_FACE, Detector
 from analyzer.perception.mesh import Landmarker, Mesh
 from analyzer.perception.network import Singles
 from analyzer.perception.picture import Picture, Window
-from analyzer.perception.signature import STEADY, distance, signature
+from analyzer.perception.signature import distance, signature
 
 MISFIT = 0.08  # landmarks suffer when the crop is off by more than this share of its side
 MAX_FITS = 3  # runs of the mesh on one face in one frame
 MIN_SIDE_PX = 24  # a face in a smaller window has no features to measure
 HINT_ZOOM = 2.2  # a search near a face's last place covers this many of its windows
+DEEPEST = 2  # a search this deep finds faces a twentieth of the picture high
 
 
 @dataclass(eq=False, slots=True)
@@ -26,8 +27,8 @@ class Track:
     mesh: Mesh
     window: Window  # where it is, and so where to look in the next picture
     look: Singles
-    since_s: float
-    steady: bool = False  # it is plainly the same face as in the last picture
+    since_s: float  # when it was found, or last had a name
+    step: float = 1.0  # how far its look is from that in the last picture
     bystander: bool = False  # it was in view together with a camera's own person
 
 
@@ -48,9 +49,9 @@ class Tracks:
             if found := self._fit(picture, track.window):
                 track.mesh, track.window = found
                 look = signature(track.mesh.rgb)
-                track.steady, track.look = distance(look, track.look) < STEADY, look
+                track.step, track.look = distance(look, track.look), look
                 if twin := self._at(track.window):
-                    twin.steady = False  # two tracks met, and either may have left its face
+                    twin.step = 1.0  # two tracks met, and either may have left its face
                 else:
                     self.all.append(track)
 

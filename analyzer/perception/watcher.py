@@ -26,7 +26,7 @@ class FaceWatcher:
         for index, track in enumerate(self._finder.find(picture, time_s)):
             if not track:
                 continue
-            self._observers[index].add(picture, track, time_s)
+            self._observers[index].add(picture, track.mesh, time_s)
             key = math.floor(time_s), index
             if "appearance" in self.channels and key not in self._appearances:
                 self._describe = self._describe or describer(self._appearance_model)

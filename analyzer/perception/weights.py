@@ -52,7 +52,7 @@ def ensure_weights(tracker: Tracker = "litert") -> None:
 
 
 def weight(name: str) -> Path:
-    """Return a verified file. The cache is filled on first use; a user's own folder is only read."""
+    """Return a verified file. The cache fills on first use; a user's own folder is only read."""
     source = next(source for source in sources() if name in source.sha256)
     own = os.environ.get(FOLDER_VARIABLE)
     if not own:

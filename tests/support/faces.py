@@ -70,3 +70,34 @@ def series(faces, name):
 
 def times(faces):
     return np.array([second + t for second, face in enumerate(faces) if face for t in face.t_s])
+
+
+def tile(image, size):
+    """Cut the middle out of an image to fill (width, height), as a call does."""
+    zoom = max(size[0] / image.shape[1], size[1] / image.shape[0])
+    scaled = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    return cv2.getRectSubPix(scaled, size, (scaled.shape[1] // 2, scaled.shape[0] // 2))
+
+
+def gallery(images, columns=2, size=(640, 360)):
+    """Lay images out in reading order; None is a tile whose camera is off."""
+    rows = -(-len(images) // columns)
+    width, height = size[0] // columns, size[1] // rows
+    canvas = np.full((size[1], size[0], 3), 32, np.uint8)
+    for index, image in enumerate(images):
+        top, left = index // columns * height, index % columns * width
+        if image is not None:
+            canvas[top : top + height, left : left + width] = tile(image, (width, height))
+    return canvas
+
+
+def tiles_of(faces, columns=2, rows=2, aspect=16 / 9):
+    """Return the tile of a gallery that each of a person's frames came from."""
+    x, y, z = (series(faces, name) for name in "xyz")
+    return ((0.5 - aspect * y / z) * rows // 1 * columns + (0.5 + x / z) * columns // 1).astype(int)
+
+
+def looped(images, index):
+    """Play a clip forward and back for ever, so that it never jumps."""
+    index %= 2 * len(images)
+    return images[min(index, 2 * len(images) - 1 - index)]
