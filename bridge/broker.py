@@ -1,11 +1,12 @@
 """Where a broker is, and how to log in to it."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from bridge.errors import BrokerError
+from bridge.topics import level
 
 USER_ENV = "MEETING_ANALYZER_BROKER_USER"
 PASSWORD_ENV = "MEETING_ANALYZER_BROKER_PASSWORD"
@@ -28,6 +29,10 @@ class Broker:
         """The address with no login, as it may be shown."""
         host = f"[{self.host}]" if ":" in self.host else self.host
         return f"{'mqtts' if self.tls else 'mqtt'}://{host}:{self.port}"
+
+    def for_participant(self, id_: str) -> "Broker":
+        """With a password and no user name, a worker logs in as its participant, for the ACL."""
+        return replace(self, username=level(id_)) if self.password and not self.username else self
 
     @staticmethod
     def at(address: "str | Broker") -> "Broker":

@@ -7,6 +7,7 @@ MAX_NAME_CHARS = 200
 MAX_MESSAGE_BYTES = 256_000  # sent to the service; an event with every channel is a few kB
 MAX_PACKET_BYTES = 4_000_000  # through a broker; a frame for 100 people is under 1 MB
 MAX_MESSAGES_PER_S = 2_000  # from one participant; a worker catching up stays below it
+MAX_KEPT_S = 3600  # of events that a worker holds for a service that is away
 MAX_SAMPLES = 240  # values in one of an event's arrays
 MAX_SECOND = 30 * 24 * 3600
 MAX_WINDOW_S = 4 * 3600

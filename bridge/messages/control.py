@@ -30,8 +30,13 @@ class Hello(Message, kw_only=True):
 
     participant: Annotated[Id, about("Who asks.")]
     sent_s: Annotated[float, about("Any reading of the sender's clock; the answer repeats it.")]
-    session: Annotated[Session, about("The session that it has joined, if any.")] = ""
-    roster: Annotated[Roster | None, about("For a service that does not know the meeting.")] = None
+    roster: Annotated[
+        Roster | None, about("The roster that it has joined or, with no session, one to start.")
+    ] = None
+
+    @property
+    def session(self) -> str:
+        return self.roster.session if self.roster else ""
 
 
 class Control(Message, kw_only=True):

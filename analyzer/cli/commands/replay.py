@@ -1,0 +1,94 @@
+from typing import Annotated
+
+from typer import BadParameter, Exit, Option
+
+from analyzer.cli import options, service_options
+
+INTERRUPTED = 130  # as a shell reports Ctrl-C
+SLOWEST, FASTEST = 0.01, 10_000
+
+
+def command(
+    sources: options.Sources,
+    speed: Annotated[
+        str, Option(metavar="1|10|max", help="Times real time, or max for as fast as it can go.")
+    ] = "1",
+    scores: options.Scores = None,
+    turns: options.Turns = None,
+    marks: options.Marks = None,
+    meeting_id: options.MeetingId = None,
+    seconds: options.Seconds = None,
+    model: options.ModelFile = None,
+    layout: options.Layout = None,
+    deceivers: options.Deceivers = None,
+    window: options.Window = None,
+    fps: options.Fps = None,
+    tracker: options.Tracker = None,
+    two_pass: options.TwoPass = False,
+    broker: options.Broker = None,
+    broker_port: service_options.BrokerPort = 0,
+    no_dashboard: service_options.NoDashboard = False,
+    port: service_options.DashboardPort = None,
+) -> None:
+    """Play a recording as a live stream, through a broker.
+
+    \b
+    Examples:
+      meeting-analyzer replay a.mp4 b.mp4 c.mp4 d.mp4
+      meeting-analyzer replay network7.csv.gz --speed 10
+      meeting-analyzer replay meeting.toml --speed max --broker mqtt://localhost:1883
+    """
+    times = _speed(speed)
+
+    from analyzer.attention.table import TableAttention
+    from analyzer.cli.hosting import play
+    from analyzer.progress import track
+    from analyzer.replay import offline
+    from analyzer.replay.sources import open_source
+    from analyzer.scoring.load import load_model
+    from bridge.errors import UserError
+
+    scorer = load_model(model)
+    source = open_source(
+        sources,
+        id=meeting_id,
+        turns=turns,
+        marks=marks,
+        layout=layout,
+        deceivers=deceivers,
+        window_s=window,
+        fps=fps,
+        tracker=tracker,
+    )
+    if source.meeting.live:
+        raise UserError(f'meeting "{source.meeting.id}" has live sources; use `run` for those')
+    attention = TableAttention(source.roster)
+    if two_pass:
+        batches = track(offline.events(source, limit_s=seconds), "Calibrating", source.seconds)
+        for _ in offline.seconds(source, batches, attention):
+            pass
+        attention.rewind()
+    if not play(
+        source,
+        scorer,
+        broker=broker,
+        broker_port=broker_port,
+        speed=times,
+        seconds=seconds,
+        scores=scores,
+        attention=attention,
+        dashboard=not no_dashboard,
+        port=port,
+    ):
+        raise Exit(INTERRUPTED)
+
+
+def _speed(text: str) -> float | None:
+    if text.lower() == "max":
+        return None
+    try:
+        if SLOWEST <= (times := float(text.lower().removesuffix("x"))) <= FASTEST:
+            return times
+    except ValueError:
+        pass
+    raise BadParameter(f"give max, or a number from {SLOWEST} to {FASTEST}", param_hint="--speed")
