@@ -71,7 +71,7 @@ class Meeting(Media, kw_only=True):
 
     def shares_sound(self, person: Participant) -> bool:
         """Tell whether the person is heard only through the meeting's own sound."""
-        if person.audio is not None:
+        if person.audio is not None or person.audio_channel is not None:
             return False
         return bool(self.audio) or bool(self.video and not person.video and self.audio is None)
 
