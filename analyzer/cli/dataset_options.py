@@ -1,9 +1,14 @@
 """Arguments and options of the commands that read a data set."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 from typer import Argument, Option
+
+from bridge.errors import UserError
+
+if TYPE_CHECKING:
+    from bridge.messages import Channel
 
 DatasetPath = Annotated[
     Path,
@@ -28,3 +33,27 @@ Weighted = Annotated[
 Jobs = Annotated[
     int | None, Option(min=1, metavar="N", help="Recordings to read at once [default: one a core].")
 ]
+Method = Annotated[
+    Literal["auto", "gaze", "liarornot"],
+    Option(
+        help="gaze uses looks and speech; liarornot adds faces and works where gaze is unknown."
+    ),
+]
+Channels = Annotated[
+    str,
+    Option(
+        metavar="LIST",
+        show_default=False,
+        help="Let liarornot use mfcc, appearance or both. These can identify a person.",
+    ),
+]
+
+
+def channels_of(text: str) -> "list[Channel]":
+    from bridge.messages import Channel
+
+    known: tuple[Channel, ...] = get_args(Channel)
+    names = set(text.casefold().replace(",", " ").split())
+    if unknown := names - set(known):
+        raise UserError(f'--channels: no channel "{min(unknown)}"; use {" or ".join(known)}')
+    return [channel for channel in known if channel in names]

@@ -47,6 +47,12 @@ class Dataset:
     labels_file: Path | None
     problems: list[str] = field(default_factory=list)  # a line for each thing that was left out
 
+    @property
+    def files(self) -> list[Path]:
+        """Return the inputs that are known without opening a recording."""
+        own = (file for e in self.entries for file in (*e.paths, e.turns, e.marks))
+        return [file for file in (self.path, self.labels_file, *own) if file]
+
 
 def open_dataset(
     path: Path,
@@ -62,7 +68,7 @@ def open_dataset(
         folder = path.resolve()
     else:
         raise UserError(f"{path}: a data set is a folder of games, or the SNAP release's tar.gz")
-    files = sorted(_files(folder), key=_natural)
+    files = sorted(files_in(folder), key=_natural)
     if labels is None:
         beside = [path.with_name("node_role.csv")] if path.is_file() else []
         found = [file for file in files if file.name.lower() in LABELS]
@@ -81,14 +87,14 @@ def open_dataset(
     return dataset
 
 
-def _files(folder: Path) -> Iterator[Path]:
+def files_in(folder: Path) -> Iterator[Path]:
     for child in folder.iterdir():
         if child.name.startswith((".", "~$", "__MACOSX")):
             continue
         if not child.is_dir():
             yield child
         elif not folder.resolve().is_relative_to(child.resolve()):  # a link may lead in a circle
-            yield from _files(child)
+            yield from files_in(child)
 
 
 def _natural(path: Path) -> list[str]:
@@ -118,7 +124,7 @@ def _entries(
         if file.resolve() in used or file in used:
             continue
         try:
-            kind = _kind(file)
+            kind = kind_of(file)
         except (UserError, OSError) as error:
             problems.append(str(error))
             continue
@@ -136,7 +142,7 @@ def _entries(
             yield whole
 
 
-def _kind(file: Path) -> str | None:
+def kind_of(file: Path) -> str | None:
     """Tell a file that holds a whole meeting from one that holds a seat, and from the rest."""
     name = file.name.lower()
     if name.endswith(recording.SUFFIXES):

@@ -13,6 +13,7 @@ from analyzer.learning.cache import Cached, Index
 from analyzer.learning.dataset import Dataset, Entry
 from analyzer.learning.extract import Settings, cached_events, extract
 from analyzer.learning.labels import Label
+from analyzer.meeting_file import ids_by_key
 from analyzer.second import Bools, Floats, Second
 from analyzer.sheets import key
 from bridge.errors import UserError
@@ -44,8 +45,10 @@ class Game:
     cached: Cached | None = None  # None for a simulated game
 
     @property
-    def persons(self) -> set[str]:
-        return {key(label.person) for label in self.labels.values() if label.person}
+    def persons(self) -> list[str]:
+        """Return a key for each seat that is the same wherever one human being plays."""
+        named = {id_: key(label.person) for id_, label in self.labels.items() if label.person}
+        return [named.get(id_, f"{self.recording or self.name}\n{id_}") for id_ in self.roster.ids]
 
     def seconds(self, *, events: bool = True) -> Iterator[Second]:
         """Yield the seconds as the engine closed them. Leaving out their events is quicker."""
@@ -181,8 +184,7 @@ def _named(games: dict[Game, set[str]], label: Label) -> Game | None:
 def _apply(game: Game, labels: list[Label]) -> None:
     """Label a game from its rows, which win over a `roles` mark."""
     seats = game.roster.participants
-    by_key = {key(seat.name): i for i, seat in enumerate(seats) if seat.name}
-    by_key |= {key(seat.id): i for i, seat in enumerate(seats)}
+    by_key = {name: game.roster.ids.index(id_) for name, id_ in ids_by_key(seats).items()}
     for label in labels:
         seat = 0 if len(seats) == 1 else by_key.get(key(label.participant))
         if seat is None:

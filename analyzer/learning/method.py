@@ -4,11 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
+import numpy as np
+
 from analyzer.learning.games import Game, Ints
+from analyzer.scoring.base import base_rate
 from analyzer.second import Floats
 from bridge.messages import Channel
 
 T = TypeVar("T")
+
+WHOLE = 0  # stands for the whole game among lengths of window
+# Cross-validation uses each pair of games twice, once on each side. That can double the variance
+# which permuting the roles against fixed predictions shows.
+UNREFITTED_SPREAD = 2**0.5
 
 
 @dataclass(frozen=True)
@@ -48,3 +56,13 @@ class Method(Protocol[T]):
 
     def fit(self, samples: Sequence[Sample[T]]) -> Fitted[T]:
         """Make every choice from these games alone. The same games give the same result."""
+
+
+def window_lengths(spans: Ints) -> Ints:
+    """Return each span's length in seconds, with WHOLE for the last."""
+    return np.append(spans[:-1, 1] - spans[:-1, 0], WHOLE)
+
+
+def starting_rates(game: Game, learnt: Floats) -> Floats:
+    """Return `base_rate` for the learnt rate [p] of each labelling."""
+    return np.full_like(learnt, base_rate(game.roster, 0.0)) if game.roster.deceivers else learnt

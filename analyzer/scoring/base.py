@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+import numpy as np
+
 from analyzer.graph.standing import Standing
 from analyzer.second import Floats, Second
 from bridge.messages import Channel, ModelSummary, Reason, Roster
@@ -37,3 +39,18 @@ class Model(Protocol):
 
     def start(self, roster: Roster) -> Scorer:
         """Begin a game. Raises UserError if the meeting cannot supply what the model needs."""
+
+
+def base_rate(roster: Roster, learnt: float) -> float:
+    """Return suspicion before any evidence: the share of deceivers if known, else as learnt."""
+    if roster.deceivers is None:
+        return learnt
+    return roster.deceivers / sum(seat.player for seat in roster.participants)
+
+
+def sigmoid(log_odds: Floats) -> Floats:
+    return np.add(0.5, 0.5 * np.tanh(0.5 * log_odds))
+
+
+def logit(probability: Floats | float) -> Floats:
+    return np.log(np.divide(probability, 1 - probability))
