@@ -22,7 +22,7 @@ THIN_LAG_S = 0.15
 THIN_STEP_S = 0.08  # each further lag of this much leaves out one more frame in a row
 SKIP_LAG_S = 0.9
 
-INTERLACED_ORDERS = range(2, 6)  # FFmpeg's AVFieldOrder; two packets may make one frame
+INTERLACED_ORDERS = range(2, 6)  # FFmpeg's AVFieldOrder
 UNFILTERED_MIN_HEIGHT = 720  # below it, a face is small enough for block edges to matter
 
 
@@ -31,6 +31,11 @@ def shortcuts(stream: VideoStream, *, small_faces: bool) -> dict[str, str]:
     context = stream.codec_context
     large = min(context.width, context.height) >= UNFILTERED_MIN_HEIGHT and not small_faces
     return {"skip_loop_filter": "all"} if large and context.name in ("h264", "hevc") else {}
+
+
+def can_skip(stream: VideoStream) -> bool:
+    """In interlaced video two packets may make one frame, so neither can be passed over."""
+    return stream.codec_context.field_order not in INTERLACED_ORDERS
 
 
 class PictureDecoder:
@@ -48,7 +53,7 @@ class PictureDecoder:
         # AVI stamps packets in the order of decoding, so the frames take those stamps in turn.
         depth = self._context.reorder_depth if stream.container.format.name == "avi" else 0
         self._stamps: deque[int] = deque(maxlen=depth + 1 if depth else 0)
-        self.skips = not depth and self._context.field_order not in INTERLACED_ORDERS
+        self._skips = not depth and can_skip(stream)
         self._times_s: deque[float] = deque(maxlen=SLOTS_REMEMBERED)
         self._fps, self._link = fps, link
         self._first_s: float | None = None
@@ -65,9 +70,9 @@ class PictureDecoder:
         if lag_s > SKIP_LAG_S and time_s >= 0:
             self._needs_keyframe = True
         wanted = time_s >= 0 and not packet.is_discard and self._choose(time_s, lag_s)
-        if self._needs_keyframe or (self.skips and self._independent and not wanted):
+        if self._needs_keyframe or (self._skips and self._independent and not wanted):
             return []
-        self._context.skip_frame = "NONREF" if self.skips and not wanted else "DEFAULT"
+        self._context.skip_frame = "NONREF" if self._skips and not wanted else "DEFAULT"
         packet.pts, packet.dts, packet.time_base = round(time_s * TICK.denominator), None, TICK
         self._stamps.append(packet.pts)
         return self._due(self._context.decode(packet))
