@@ -15,9 +15,9 @@ from analyzer.learning.liarornot.classifiers import CLASSIFIERS
 from analyzer.learning.liarornot.experts import Players, Selected, left_out_scores, select
 from analyzer.learning.liarornot.measure import WHOLE, Measured, measure
 from analyzer.learning.method import Sample
-from analyzer.scoring.liarornot.classifiers import sigmoid
+from analyzer.scoring.base import logit, sigmoid
 from analyzer.scoring.liarornot.experts import Expert
-from analyzer.scoring.liarornot.fusion import Calibration, fuse, logit
+from analyzer.scoring.liarornot.fusion import Calibration, fuse
 from analyzer.scoring.liarornot.model import Parameters
 from analyzer.second import Floats
 from bridge.errors import UserError
@@ -26,6 +26,7 @@ from bridge.messages.roster import Sampling
 
 NAME = "liarornot"
 INNER_FOLDS = 4
+SURE = 1e-6  # a unanimous vote still has finite log odds
 PLAIN, RANKED, EITHER = slice(len(CLASSIFIERS)), slice(len(CLASSIFIERS), None), slice(None)
 
 Samples = Sequence[Sample[Measured]]
@@ -106,13 +107,13 @@ class Ensemble:
         model, present_s = self.model, sample.measured.present_s
         spans = range(len(present_s))
         scores = np.column_stack([_scores(one, sample.measured, spans) for one in model.experts])
-        fused = fuse(scores, model.weights)
-        estimate = self.calibration.estimate(fused, present_s.ravel(), sample.game.roster)
-        return estimate.probability.reshape(present_s.shape)
+        fused = fuse(scores, model.weights).reshape(present_s.shape)
+        suspects = sample.game.suspects[sample.spans[:, 1] - 1]
+        return self.calibration.estimate(fused, present_s, suspects, sample.game.roster).probability
 
     def _at_base_rate(self, fused: Floats) -> Floats:
         """Move a score from even odds to the base rate's, where `evaluate` puts its threshold."""
-        return sigmoid(logit(self.calibration.base_rate) + 2 * np.arctanh(0.999 * (2 * fused - 1)))
+        return sigmoid(logit(self.calibration.base_rate) + logit(fused.clip(SURE, 1 - SURE)))
 
     def _tables(self) -> dict[str, Recipe]:
         every = range(len(self.channels))

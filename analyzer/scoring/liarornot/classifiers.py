@@ -3,13 +3,10 @@
 import numpy as np
 from msgspec import Struct
 
+from analyzer.scoring.base import sigmoid
 from analyzer.second import Floats
 
 TREE_DEPTH = 5  # a few hundred players cannot fill deeper leaves
-
-
-def sigmoid(log_odds: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
 class Linear(Struct, tag="linear"):

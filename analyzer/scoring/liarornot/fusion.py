@@ -6,11 +6,10 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from analyzer.liarrank.signals import mean_or_nan
-from analyzer.scoring.liarornot.classifiers import sigmoid
-from analyzer.second import Floats
+from analyzer.scoring.base import base_rate, logit, sigmoid
+from analyzer.scoring.gaze import Z_95, summing_to
+from analyzer.second import Bools, Floats
 from bridge.messages import Roster
-
-Z_95 = 1.96
 
 
 def fuse(scores: Floats, weights: Floats) -> Floats:
@@ -21,14 +20,11 @@ def fuse(scores: Floats, weights: Floats) -> Floats:
     return mean_or_nan(np.nan_to_num(scores) @ weights, np.isfinite(scores) @ weights)
 
 
-def logit(rate: float) -> float:
-    return float(np.log(rate / (1 - rate)))
-
-
 class Estimate(NamedTuple):
     base_rate: float
-    probability: Floats  # [person]
-    interval: Floats  # [person, 2]
+    probability: Floats  # [..., n]
+    interval: Floats  # [..., n, 2]
+    own: Floats  # [..., n] before the table is made to sum to a given number of deceivers
 
 
 class Calibration(Struct, kw_only=True):
@@ -41,14 +37,18 @@ class Calibration(Struct, kw_only=True):
     slope_error: float
     full_s: Annotated[float, Meta(gt=0)]  # with less footage than this, a score counts for less
 
-    def estimate(self, fused: Floats, present_s: Floats, roster: Roster) -> Estimate:
-        """Take each person's fused score, and the seconds that it rests on."""
-        base_rate, base_error = self.base_rate, self.base_error
-        if roster.deceivers:
-            players = sum(seat.player for seat in roster.participants)
-            base_rate, base_error = roster.deceivers / players, 0.0
+    def estimate(
+        self, fused: Floats, present_s: Floats, suspects: Bools, roster: Roster
+    ) -> Estimate:
+        """Take [..., n]: each person's fused score, and the seconds that it rests on."""
+        base = base_rate(roster, self.base_rate)
         evidence = (fused - self.usual) * np.sqrt(np.minimum(present_s / self.full_s, 1))
-        log_odds = logit(base_rate) + self.slope * evidence
+        own = log_odds = logit(base) + self.slope * evidence
+        if roster.deceivers:
+            known = np.isfinite(own)
+            shifted = summing_to(base, np.nan_to_num(own), suspects & known)
+            log_odds = np.where(known, shifted, np.nan)
+        base_error = 0.0 if roster.deceivers else self.base_error
         margin = Z_95 * np.hypot(base_error, self.slope_error * evidence)
-        interval = sigmoid(np.column_stack((log_odds - margin, log_odds + margin)))
-        return Estimate(base_rate, sigmoid(log_odds), interval)
+        interval = sigmoid(np.stack((log_odds - margin, log_odds + margin), axis=-1))
+        return Estimate(base, sigmoid(log_odds), interval, sigmoid(own))

@@ -12,10 +12,10 @@ from analyzer.graph.standing import Standing
 from analyzer.liarrank.clips import Running, descriptor_rows, descriptors, fine_counts, signal_rows
 from analyzer.liarrank.histograms import ClipClock
 from analyzer.liarrank.ranks import liar_rank
-from analyzer.liarrank.signals import SIGNALS
+from analyzer.liarrank.signals import SIGNALS, mean_or_nan
 from analyzer.scoring.base import Suspicion
 from analyzer.scoring.liarornot.experts import SOME, Expert, FisherFeatures, NetworkFeatures
-from analyzer.scoring.liarornot.fusion import Calibration, fuse
+from analyzer.scoring.liarornot.fusion import Calibration, Estimate, fuse
 from analyzer.scoring.liarornot.standings import RunningMinutes
 from analyzer.scoring.model_file import ModelFile
 from analyzer.second import Floats, Second
@@ -25,6 +25,7 @@ from bridge.messages.roster import Sampling
 
 NEEDED_WEIGHT = 0.5  # a model is refused when this much of it cannot be supplied
 DECIMALS = 4
+OTHERS = "how the others scored"  # a reason only where the number of deceivers is given
 SOURCES = {
     "face": "faces, from video or OpenFace files",
     "appearance": "appearance, from video",
@@ -90,11 +91,10 @@ class GameScorer:
         scores = np.column_stack([e.score(v) for e, v in zip(experts, values, strict=True)])
         fused = fuse(scores, weights)
         calibration = self._parameters.calibration
-        estimate = calibration.estimate(fused, self._present_s, self._roster)
+        estimate = calibration.estimate(fused, self._present_s, second.suspects, self._roster)
         names = [expert.channel for expert in experts]
         why = f"not yet measured: {', '.join(names)}"
         pulls = np.nan_to_num(scores - calibration.usual) * weights
-        moved = np.nan_to_num(estimate.probability - estimate.base_rate)
         positions = np.column_stack(
             [liar_rank(v, e.bank).mean(axis=(1, 2)) for e, v in zip(experts, values, strict=True)]
         )
@@ -103,7 +103,7 @@ class GameScorer:
             unscored=[why if score != score else None for score in fused.tolist()],
             base_rate=estimate.base_rate,
             interval=estimate.interval,
-            reasons=[_reasons(names, *person) for person in zip(pulls, moved, strict=True)],
+            reasons=_reasons(names, pulls, estimate),
             reference_rank=[
                 {name: rank for name, rank in zip(names, row, strict=True) if rank == rank} or None
                 for row in positions.round(DECIMALS).tolist()
@@ -128,11 +128,16 @@ class GameScorer:
             running.add(descriptor_rows(found, features.width, clip))
 
 
-def _reasons(names: list[str], pulls: Floats, moved: float) -> list[Reason]:
-    """Share the move from the base rate among the channels, by their parts in the fused score."""
-    effects = (pulls * moved / (pulls.sum() or 1)).round(DECIMALS).tolist()
-    reasons = [Reason(name, effect) for name, effect in zip(names, effects, strict=True) if effect]
-    return sorted(reasons, key=lambda reason: -abs(reason.effect))
+def _reasons(names: list[str], pulls: Floats, estimate: Estimate) -> list[list[Reason]]:
+    """Share each move from the base rate among the channels, by their pulls [n, channel]."""
+    scale = mean_or_nan(np.abs(estimate.own - estimate.base_rate), np.abs(pulls.sum(axis=1)))
+    own = pulls * scale[:, None]
+    effects = np.column_stack((own, estimate.probability - estimate.own)).round(DECIMALS)
+    named = (zip([*names, OTHERS], row, strict=True) for row in np.nan_to_num(effects).tolist())
+    return [
+        [Reason(*pair) for pair in sorted(pairs, key=lambda pair: -abs(pair[1])) if pair[1]]
+        for pairs in named
+    ]
 
 
 def load(file: ModelFile) -> LiarOrNotModel:

@@ -90,8 +90,9 @@ def test_live_scores_equal_the_evaluated_ones(samples, every_channel):
     assert np.ptp(evaluated[-1]) > 0.2
 
 
-def test_a_score_comes_with_its_interval_reasons_and_reference_ranks(every_channel):
-    roster, batches, deceiver = acted_game(TRAINED, TELLS)
+@pytest.mark.parametrize("deceivers", [None, 2])
+def test_a_score_comes_with_its_interval_reasons_and_reference_ranks(every_channel, deceivers):
+    roster, batches, deceiver = acted_game(TRAINED, TELLS, deceivers=deceivers)
     scores = live(loaded(every_channel.parameters()), roster, batches)
     for score in scores:
         assert score.interval[0] < score.suspicion < score.interval[1]

@@ -102,7 +102,7 @@ def calibrated(seed, shift):
     best = fusion.best_candidates(scores, ROLES)
     weights = fusion.best_weights(fusion.picked(scores, best), ROLES)
     fused = fuse(fusion.picked(new, best), weights)
-    return calibration.estimate(fused, np.full(120, 600), roster_of(6)).probability
+    return calibration.estimate(fused, np.full(120, 600), ROLES >= 0, roster_of(6)).probability
 
 
 def test_the_best_of_many_useless_scores_is_shrunk_to_the_base_rate():
@@ -114,9 +114,11 @@ def test_suspicion_starts_at_the_base_rate_and_grows_with_the_footage():
     fused = 0.4 + 0.1 * noise(0, 1)[:, 0] + 0.2 * ROLES
     calibration = fusion.calibrate(fused, ROLES, GROUPS, np.full(120, 600))
     present_s = np.array([0, 60, 600, 6000])
-    base, suspicion, interval = calibration.estimate(
-        np.full(4, 0.7), present_s, roster_of(5, deceivers=2)
+    evidence = (np.full(4, 0.7), present_s, present_s >= 0)
+    base, suspicion, interval, _ = calibration.estimate(*evidence, roster_of(4))
+    assert calibration.estimate(*evidence, roster_of(4, deceivers=1)).probability.sum() == (
+        pytest.approx(1)
     )
-    assert base == 0.4 == pytest.approx(suspicion[0])
+    assert base == 0.5 == pytest.approx(suspicion[0])
     assert suspicion[0] < suspicion[1] < suspicion[2] == suspicion[3]
     assert (interval[1:, 0] < suspicion[1:]).all() and (suspicion[1:] < interval[1:, 1]).all()
