@@ -7,94 +7,51 @@ without bound for a stalled one.
 
 import asyncio
 import logging
-import math
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from functools import partial
+from functools import lru_cache
 from typing import Any
 
 import amqtt.broker
-from amqtt.adapters import StreamReaderAdapter, StreamWriterAdapter
-from amqtt.mqtt.protocol.broker_handler import BrokerProtocolHandler
-from amqtt.mqtt.publish import PublishPacket
 from amqtt.session import Session
 
 from bridge.broker import Broker
 from bridge.errors import BrokerError
-from bridge.limits import MAX_PACKET_BYTES
+from bridge.peer import Peer
 
 HOST = "127.0.0.1"
-MAX_UNREAD_BYTES = 64_000_000  # a subscriber that is further behind is cut off
 LINGER_S = 0.5  # at the end, for as long as subscribers keep reading
-PACKET_IDS = 65_535
+KEEPALIVE_GRACE = 1.5  # as the standard sets it
+MATCHES_KEPT = 4096
 
 
-class _Reader(StreamReaderAdapter):
-    async def read(self, n: int = -1) -> bytes:
-        if n > MAX_PACKET_BYTES:
-            raise ConnectionError("the packet is too large")  # amqtt hangs up
-        return await super().read(n)
+class _Broker(amqtt.broker.Broker):  # type: ignore[misc]
+    def __init__(self, config: dict[str, Any]) -> None:
+        super().__init__(config)
+        self._matching = lru_cache(MATCHES_KEPT)(self._matches)
 
-
-class _Peer(StreamWriterAdapter):
-    """Sends each message at once. No session outlives its connection, so none is kept to resend."""
-
-    def __init__(self, writer: asyncio.StreamWriter) -> None:
-        super().__init__(writer)
-        self.transport = writer.transport
-        self.sent = self.acknowledged = 0
-
-    def deliver(self, topic: str, data: bytes, qos: int, *, retain: bool = False) -> None:
-        if self.is_closed or self.transport.is_closing():
-            return
-        self.sent += bool(qos)
-        number = self.sent % PACKET_IDS + 1 if qos else None
-        self.write(PublishPacket.build(topic, data, number, False, min(qos, 1), retain).to_bytes())
-        if self.transport.get_write_buffer_size() > MAX_UNREAD_BYTES:
-            self.transport.abort()
-
-    async def acknowledge(self, _: object) -> None:
-        self.acknowledged += 1
-
-    async def drain(self) -> None:
-        """Never hold a client's own messages up because it reads slowly."""
-
-
-class _Broker(amqtt.broker.Broker):
-    async def _initialize_client_session(self, reader: Any, writer: Any, *peer: Any) -> Any:  # type: ignore[override]
-        handler, session = await super()._initialize_client_session(reader, writer, *peer)
-        session.keep_alive = math.ceil(1.5 * session.keep_alive)  # as the standard allows
-        vars(handler).update(
-            handle_publish=partial(self._take, handler),
-            handle_puback=writer.acknowledge,
-            handle_read_timeout=writer.transport.abort,
-        )
+    async def _initialize_client_session(self, peer: Peer, *rest: Any) -> Any:
+        handler, session = await super()._initialize_client_session(peer, *rest)
+        if session.keep_alive:
+            peer.expect_within(KEEPALIVE_GRACE * session.keep_alive)
+        session.keep_alive = 0
+        peer.on_publish = self._take
         return handler, session
 
-    def _take(self, handler: Any, packet: Any) -> Coroutine[Any, Any, None]:
-        """Pass a message on as it is read, and return the rest of amqtt's work on it."""
-        topic, data = packet.topic_name, bytes(packet.data or b"")
-        if packet.qos == 2 or not topic or topic.startswith("$") or {"+", "#"} & set(topic):
-            return BrokerProtocolHandler.handle_publish(handler, packet)
-        self._route(topic, data)
-        if packet.retain_flag and data:
-            kept = amqtt.broker.RetainedApplicationMessage(None, topic, data, packet.qos)
-            self._retained_messages[topic] = kept
-        elif packet.retain_flag:
-            self._retained_messages.pop(topic, None)
-        if packet.qos and not handler.writer.transport.is_closing():
-            handler.writer.write(b"\x40\x02" + packet.packet_id.to_bytes(2))  # PUBACK
-        return asyncio.sleep(0)
+    async def _broadcast_message(self, _: Any, topic: str, data: bytes, *__: Any) -> None:
+        self._take(topic, data, retain=False)
 
-    async def _broadcast_message(self, _: Any, topic: Any, data: Any, __: Any = None) -> None:  # type: ignore[override]
-        self._route(topic, data)
-
-    def _route(self, topic: str, data: bytes) -> None:
+    def _take(self, topic: str, data: bytes, retain: bool) -> None:
         for pattern, subscribers in self._subscriptions.items():
-            if self._matches(topic, pattern):
+            if self._matching(topic, pattern):
                 for session, qos in subscribers:
                     if peer := self._peer(session):
                         peer.deliver(topic, data, qos)
+        if retain and data:
+            kept = amqtt.broker.RetainedApplicationMessage(None, topic, data)
+            self._retained_messages[topic] = kept
+        elif retain:
+            self._retained_messages.pop(topic, None)
 
     async def _publish_retained_messages_for_subscription(
         self, subscription: tuple[str, int], session: Session
@@ -106,9 +63,9 @@ class _Broker(amqtt.broker.Broker):
                 if self._matches(topic, pattern):
                     peer.deliver(topic, bytes(kept.data), qos, retain=True)
 
-    def _peer(self, session: Session) -> _Peer | None:
+    def _peer(self, session: Session) -> Peer | None:
         handler = self._get_handler(session)
-        return handler.writer if handler and isinstance(handler.writer, _Peer) else None
+        return handler.writer if handler and isinstance(handler.writer, Peer) else None
 
 
 @asynccontextmanager
@@ -121,13 +78,13 @@ async def embedded_broker(port: int = 0) -> AsyncIterator[Broker]:
             "plugins": {"amqtt.plugins.authentication.AnonymousAuthPlugin": {}},
         }
     )
-    peers: dict[_Peer, asyncio.Task[Any] | None] = {}
+    peers: dict[Peer, asyncio.Task[Any] | None] = {}
 
     async def connected(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        peers[peer := _Peer(writer)] = asyncio.current_task()
+        peers[peer := Peer(reader, writer)] = asyncio.current_task()
         try:
             with suppress(OSError, EOFError, ValueError, asyncio.CancelledError):
-                await broker.external_connected(_Reader(reader), peer, "default")
+                await broker.external_connected(peer, peer, "default")
         finally:
             peer.transport.close()
             del peers[peer]
@@ -151,10 +108,10 @@ async def embedded_broker(port: int = 0) -> AsyncIterator[Broker]:
         await broker.shutdown()
 
 
-async def _linger(peers: list[_Peer]) -> None:
+async def _linger(peers: list[Peer]) -> None:
     """Let subscribers read the end of the meeting."""
     before = None
-    while unread := sum(p.sent - p.acknowledged for p in peers if not p.transport.is_closing()):
+    while unread := sum(peer.unread for peer in peers):
         if unread == before:
             return
         before = unread

@@ -101,7 +101,7 @@ class Publisher:
                     self._client.clear(self._topic("status"))
                 elif self._status.state != "ended":
                     self.report(Status(participant=self.participant, state="offline"))
-                if self._kept and not self.ended:
+                if self._kept and not self.ended and self.roster and self.roster.live:
                     log.warning(f"{self.participant}: {len(self._kept)} s were not acknowledged")
 
     def now(self) -> float:

@@ -1,6 +1,5 @@
 """What `run`, `replay` and `demo` share: a broker, a dashboard, a meeting and its results."""
 
-import itertools
 import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
@@ -41,7 +40,8 @@ def play(
     last: Frame | None = None
     live = source.roster.live
     total = min(filter(None, (seconds, None if live else source.seconds)), default=None)
-    progress = track(itertools.count(), "Seconds scored", total)
+    over = False
+    progress = track(iter(lambda: over, True), "Seconds scored", total)
 
     async def main() -> None:
         async with AsyncExitStack() as stack:
@@ -84,10 +84,10 @@ def play(
 
     try:
         finished = loop.run(main())
-        if last:
-            next(progress)  # an item counts once the next is asked for
     finally:
-        progress.close()
+        over = True
+        if last:
+            next(progress, None)  # the bar goes when its items end
     if last:
         from analyzer.cli.summary import print_summary
 

@@ -119,7 +119,7 @@ class Service:
         elif isinstance(message, Hello | Event | Mark) and not delivery.retained:
             try:
                 roster = self._roster_for(id_, message)
-                return roster and self._open(roster)
+                return self._open(roster) if roster else None
             except UserError as error:
                 if isinstance(message, Hello):
                     turn_away(self._client, id_, message, str(error))

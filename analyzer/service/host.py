@@ -100,7 +100,8 @@ async def host(
         on_connect=connected,
     )
     session = Session(client, roster, model, terms)
-    jobs = [Job(feed, roster, broker, roster.live or speed == 1) for feed in source.feeds]
+    real_time = roster.live or speed == 1
+    jobs = [Job(feed, roster, broker, real_time, seconds) for feed in source.feeds]
     async with client:
         try:
             async with running(session.run(), route(), *map(supervise, jobs)) as tasks:
@@ -109,6 +110,7 @@ async def host(
                 finally:
                     tasks[0].cancel()
                     session.end()
+                    await client.flush(HEAR_END_S if client.connected else 0)
                     await asyncio.wait([tasks[0], *tasks[2:]], timeout=HEAR_END_S)
         finally:
             for person in roster.ids:  # a worker that had to be killed has left its will

@@ -168,9 +168,9 @@ class Session:
         if count:
             log.info(f"{self._place}: resumed from its recording at second {self._next_second()}")
         else:
-            for first in (self.roster, *self._terms.marks):
-                self._recorder.write(first)
-                self._apply(first)
+            self._feed(self.roster)
+            for mark in self._terms.marks:
+                self._feed(mark)
         if (start := self.roster.start_time) is not None and abs(time.time() - start) < MAX_SECOND:
             self._origin_s = time.monotonic() - (time.time() - start)
         self._adopted = self._origin_s is not None

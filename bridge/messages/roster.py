@@ -9,6 +9,7 @@ from bridge.messages.base import AWAY, SCREEN, Channel, Id, Message, about
 
 Layout = Literal["table", "seats", "room", "call"]
 Sampling = Literal["all", "paper"]
+Input = Literal["face", "speech", "appearance", "mfcc"]
 Name = Annotated[str, Meta(max_length=MAX_NAME_CHARS)]
 Session = Annotated[str, Meta(max_length=MAX_ID_CHARS)]
 Metres = Annotated[float, Meta(ge=-1000, le=1000)]
@@ -58,7 +59,7 @@ class Roster(Message, kw_only=True, tag="roster"):
         list[Channel], about("Identifying channels that workers are asked to send.")
     ] = []
     lacks: Annotated[
-        list[Literal["face", "appearance", "mfcc"]],
+        list[Input],
         about("What no source of this meeting can supply."),
     ] = []
 

@@ -1,0 +1,81 @@
+import asyncio
+import socket
+
+import pytest
+
+from bridge import client as client_module
+from bridge import connection
+from bridge.client import Client
+from bridge.errors import BrokerError
+from bridge.messages import Frame, State
+from bridge.subscriber import subscribe
+from bridge.topics import topic
+from tests.support.brokers import free_port
+
+
+async def take(client, count):
+    messages = aiter(client)
+    return [await anext(messages) for _ in range(count)]
+
+
+async def test_it_reconnects_subscribes_again_and_sends_what_waited(broker):
+    async with Client(broker.url, ["a/+"]) as client:
+        broker.stop()
+        for number in range(100):
+            client.publish("a/b", b"%d" % number)
+        await asyncio.to_thread(broker.start)
+        assert [int(message.payload) for message in await take(client, 100)] == list(range(100))
+        assert client.connections == 2
+
+
+async def test_hostile_ids_pass_through_a_broker(broker):
+    name = topic("a/#\0\x85\uffff", "events", "+ %2F 李\U0010ffff")
+    async with Client(broker.url, [topic(None, "events")]) as client:
+        client.publish(name, b"1")
+        assert await take(client, 1) == [(name, b"1", False)]
+
+
+async def test_a_full_queue_drops_the_oldest(monkeypatch):
+    monkeypatch.setattr(client_module, "MAX_QUEUED", 10)
+    async with Client(f"127.0.0.1:{free_port()}", patient=True) as client:
+        for _ in range(50):
+            client.publish("a", b"1")
+        assert client.backlog == 10
+
+
+async def test_a_server_that_never_answers_is_an_error_and_its_socket_is_closed(monkeypatch):
+    monkeypatch.setattr(connection, "ANSWER_S", 0.3)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        with pytest.raises(BrokerError, match="no MQTT broker answers"):
+            await Client(f"127.0.0.1:{server.getsockname()[1]}").__aenter__()
+        with server.accept()[0] as peer:
+            peer.settimeout(5)
+            assert peer.makefile("rb").read().startswith(b"\x10")  # CONNECT, and then the end
+
+
+async def test_subscribe_outlasts_an_old_end_and_a_restart_and_gives_each_frame_once(broker):
+    seconds = []
+
+    async def follow():
+        async for frame in subscribe(broker.url, "m"):
+            seconds.append(frame.second)
+
+    async def repeat_until_heard(second):
+        while second not in seconds:
+            for _ in range(2):
+                frame = Frame(meeting="m", second=second, participants={})
+                service.publish(topic("m", "dashboard"), frame)
+            service.publish(topic("m", "dashboard"), b"\xff not a frame")
+            await asyncio.sleep(0.05)
+
+    async with Client(broker.url) as service:
+        service.publish(topic("m", "state"), State(state="ended", session="old"), retain=True)
+        await service.flush(None)
+        following = asyncio.create_task(follow())
+        await repeat_until_heard(0)
+        broker.stop()
+        await asyncio.to_thread(broker.start)
+        await repeat_until_heard(1)
+        service.publish(topic("m", "state"), State(state="ended", session="new"), retain=True)
+        await following
+    assert seconds == [0, 1]
