@@ -7,7 +7,7 @@ from msgspec import Meta, Struct
 from bridge.limits import MAX_PARTICIPANTS
 from bridge.messages import Channel, Roster, Seat
 from bridge.messages.base import Id, Share
-from bridge.messages.roster import Layout, Name, Point, Sampling, WindowSeconds
+from bridge.messages.roster import Input, Layout, Name, Point, Sampling, WindowSeconds
 
 Tracker = Literal["litert", "mediapipe"]
 DEVICE_PREFIXES = ("camera:", "mic:", "lavfi:")
@@ -101,12 +101,17 @@ class Meeting(Media, kw_only=True):
             lacks=self._lacks(),
         )
 
-    def _lacks(self) -> list[Literal["face", "appearance", "mfcc"]]:
+    def _lacks(self) -> list[Input]:
         decoded = [] if self.looks else [self, *self.participants]
         video = any(part.video for part in decoded)
-        supplied: dict[Literal["face", "appearance", "mfcc"], bool] = {
-            "face": video or any(person.openface for person in self.participants),
+        face = video or any(person.openface for person in self.participants)
+        sound = any(part.audio or (part.video and part.audio is None) for part in decoded)
+        if not (face or sound or self.looks or self.turns):
+            return []  # users' own trackers feed it, and may send anything
+        supplied: dict[Input, bool] = {
+            "face": face,
+            "speech": face or sound or bool(self.turns),
             "appearance": video,
-            "mfcc": any(part.audio or (part.video and part.audio is None) for part in decoded),
+            "mfcc": sound,
         }
         return [channel for channel, there in supplied.items() if not there]

@@ -9,7 +9,7 @@ import numpy as np
 
 from analyzer.second import Floats
 
-TIE = 1e-9  # weights this close are equal
+TIE = 1e-5  # weights this close are equal: tables round them, and `away` takes the remainder
 STEP = 2.0**-32  # integer steps, so that the running sum cannot drift
 
 

@@ -59,7 +59,7 @@ def open_source(paths: Sequence[str | Path], **settings: Any) -> Source:
     if len(files) == 1 and _is_table(first) and find_header(first, snap.is_header):
         table = snap.read_looks(first)
         people = [Participant(id=id_) for id_ in table.participants]
-        meeting = replace(Meeting(id=stem(first), participants=people), **given)
+        meeting = replace(Meeting(id=stem(first), participants=people, looks=str(first)), **given)
         return _source(checked(meeting, str(first)), [table], files)
     if len(files) == 1 and first.suffix.lower() == ".toml":
         place, (meeting, assumption) = str(first), read_meeting(first)

@@ -13,7 +13,7 @@ def networks(looks, speaking):
 
 
 def gaze_entropy(rows):
-    targets = [tuple(np.flatnonzero(row > row.max() - 1e-9)) for row in rows]
+    targets = [tuple(np.flatnonzero(row > row.max() - 1e-5)) for row in rows]
     shares = [len(list(period)) / len(rows) for _, period in itertools.groupby(targets)]
     return -sum(share * math.log(share) for share in shares)
 
