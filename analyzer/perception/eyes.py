@@ -11,7 +11,7 @@ from analyzer.perception.network import Singles
 from analyzer.second import Floats
 
 EYEBALL_RADIUS = 12 / 145  # in face widths; both are an adult's, in millimetres
-MAX_TURN_RAD = math.radians(50)  # of the head as fitted; beyond it an eye is too foreshortened
+MAX_TURN_RAD = math.radians(35)  # of the head, as fitted; beyond it the eye angles are mostly noise
 MAX_SINE = 0.75  # eyes cannot turn much more than 45 degrees
 
 # The mesh never quite shuts an eye: a blink takes 20 to 45% off the opening.
@@ -20,9 +20,10 @@ RECENT_S = 1.5
 JERK_RAD = math.radians(10)  # a turn this large between two frames changes the opening by itself
 
 
-def nearer_eye(mesh: Mesh) -> int:
-    """Return 0 for the person's right eye and 1 for their left."""
-    return int(mesh.points[EYE_CORNERS[1][1], 2] < mesh.points[EYE_CORNERS[0][0], 2])
+def nearer_eye(mesh: Mesh) -> int | None:
+    """Return 0 for the person's right eye, 1 for their left, or None if they are turned too far."""
+    across, _, back = (mesh.points[EYE_CORNERS[1][1]] - mesh.points[EYE_CORNERS[0][0]]).tolist()
+    return None if math.atan2(abs(back), abs(across)) > MAX_TURN_RAD else int(back < 0)
 
 
 def pupil_offset(iris: Singles, width_px: float) -> Floats:

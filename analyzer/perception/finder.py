@@ -14,6 +14,7 @@ from analyzer.perception.tracks import DEEPEST, HINT_ZOOM, Track, Tracks
 EAGER_S = 1.0  # a face lost this recently is looked for in every picture
 SEARCH_EVERY_S = 0.5  # and afterwards this often
 DEEP_EVERY_S = 3.0  # small faces cost ten times more to look for
+CHECK_EVERY_S = 0.45  # how often the look of a face that sits still is checked
 PATIENCE_S = 10.0  # before saying that faces cannot be named
 SPARE_TRACKS = 3  # unnamed faces that are followed, beyond one for each participant
 
@@ -32,7 +33,7 @@ class Finder:
         )
         self._tracks = Tracks(self.landmarker)
         self._depth = DEEPEST if shared else 1
-        self._complete_s = self._searched_s = self._deep_s = -math.inf
+        self._complete_s = self._searched_s = self._deep_s = self._checked_s = -math.inf
         self._last_seen: Picture | None = None  # the latest that showed everyone
         self._size: tuple[float, float] | None = None
         self._warn_s: float | None = None
@@ -41,22 +42,30 @@ class Finder:
         """Return each participant's face, or None if it is not in view or not surely theirs."""
         tracks, identities = self._tracks, self._identities
         self._follow_size(picture)
-        tracks.follow(picture)
+        # A call can put one face exactly where another was, so there every frame is checked.
+        wary = not identities.fixed_seats or time_s - self._checked_s >= CHECK_EVERY_S
+        self._checked_s = time_s if wary else self._checked_s
+        tracks.follow(picture, wary=wary)
         identities.release(tracks.all)
         if not identities.complete:
             self._name(picture, time_s)
         if (not identities.complete or self._wandering()) and self._search_due(time_s):
             self._search(picture, time_s)
         identities.learn(tracks.all, picture, time_s)
+        self._drop_spare_tracks()
 
-        spare = sorted(identities.unclaimed(tracks.all), key=lambda track: -track.window.side)
-        keep = 0 if identities.complete else len(self._ids) + SPARE_TRACKS
-        tracks.all = [track for track in tracks.all if track not in spare[keep:]]
         if identities.complete:
             self._complete_s, self._last_seen = time_s, picture
         elif len(self._ids) > 1:
             self._warn_of_unnamed(time_s)
         return [person.track if person else None for person in identities.people]
+
+    def _drop_spare_tracks(self) -> None:
+        """Unnamed faces are worth following only while someone is missing."""
+        if spare := self._identities.unclaimed(self._tracks.all):
+            spare.sort(key=lambda track: track.window.side, reverse=True)
+            for track in spare[0 if self._identities.complete else len(self._ids) + SPARE_TRACKS :]:
+                self._tracks.all.remove(track)
 
     def _wandering(self) -> bool:
         return any(p.track and not p.at_home(p.track) for p in self._identities.known)

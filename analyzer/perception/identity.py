@@ -16,6 +16,9 @@ NEWLY_MET_S = 1.5  # every frame is learnt for this long, since the first may be
 # Where seats are fixed, a face that matches nobody is taken to be the seat's owner after a while,
 # since the light or the camera may have changed. A neighbour who leans in is gone by then.
 ADOPT_SEATED_S, ADOPT_ELSEWHERE_S = 5.0, 10.0
+# A camera's first face may be of whoever set it up. Any other face takes over when it has outstayed
+# the first: soon if that was a glimpse, and otherwise after three times as long, and at least 20 s.
+GLIMPSE_S, OUTSTAY, OUTSTAY_S = 2.0, 3, 20.0
 CENTRAL = 0.3  # of the way from the picture's middle to its edge
 
 
@@ -75,8 +78,10 @@ class Identities:
             if not person.track:
                 free = self.unclaimed(tracks)
                 heirs = [track for track in free if self._inherits(person, track, picture, time_s)]
-                if len(heirs) == 1:
-                    self._give(person, heirs[0])
+                if heirs:
+                    heir = max(heirs, key=lambda track: places.prominence(track.window, picture))
+                    self._give(person, heir)
+                    person.home = heir.window
 
     def learn(self, tracks: list[Track], picture: Picture, time_s: float) -> None:
         """Remember the faces that are in their seats, and once a second check each identity."""
@@ -138,15 +143,19 @@ class Identities:
     def _inherits(self, person: Known, track: Track, picture: Picture, time_s: float) -> bool:
         """Tell whether a face that matches nobody must be the person's all the same."""
         seated, own = person.at_home(track), person.distance(track)
+        waited_s, known_s = time_s - track.since_s, person.learnt_s - person.met_s
+        lone = self.fixed_seats and len(self.people) == 1
+        patience_s = GLIMPSE_S if known_s < NEWLY_MET_S else max(OUTSTAY * known_s, OUTSTAY_S)
+        if lone and waited_s >= patience_s:
+            return True
         if track.bystander or any(p.distance(track) < min(own, LIKELY) for p in self.known):
             return False
         if not self.fixed_seats:
             return seated and person.scene is not None and person.scene.unchanged(picture)
-        waited_s = time_s - track.since_s
         if seated:
             return waited_s >= ADOPT_SEATED_S or time_s - person.met_s <= NEWLY_MET_S
         plausible = own < LIKELY or places.off_centre(track.window, picture) < CENTRAL
-        return len(self.people) == 1 and plausible and waited_s >= ADOPT_ELSEWHERE_S
+        return lone and plausible and waited_s >= ADOPT_ELSEWHERE_S
 
     def _give(self, person: Known, track: Track) -> None:
         if not person.at_home(track) and not self.fixed_seats:

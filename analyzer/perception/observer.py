@@ -23,8 +23,7 @@ class Sample(NamedTuple):
     points: Singles
     window: Window
     picture_size: tuple[float, float]
-    eye: int
-    iris: Singles | None
+    iris: tuple[int, Singles] | None  # which eye, and its corners and pupil
 
 
 class Observer:
@@ -37,12 +36,11 @@ class Observer:
         self._iris_slot = -1
 
     def add(self, picture: Picture, mesh: Mesh, time_s: float) -> None:
-        eye, iris = 0, None
-        if (slot := math.floor(time_s / IRIS_EVERY_S)) != self._iris_slot:
-            self._iris_slot, eye = slot, eyes.nearer_eye(mesh)
-            iris = self._landmarker.iris(picture, mesh, eye)
+        iris, slot = None, math.floor(time_s / IRIS_EVERY_S)
+        if slot != self._iris_slot and (eye := eyes.nearer_eye(mesh)) is not None:
+            self._iris_slot, iris = slot, (eye, self._landmarker.iris(picture, mesh, eye))
         size = picture.width, picture.height
-        self._samples.append(Sample(time_s, mesh.points, mesh.window, size, eye, iris))
+        self._samples.append(Sample(time_s, mesh.points, mesh.window, size, iris))
 
     def take(self, second: int) -> Face | None:
         """Describe a second, and forget it and all before it."""
@@ -61,6 +59,7 @@ class Observer:
         angles = np.degrees([gain * pose.yaw_rad, gain * pose.pitch_rad, pose.roll_rad])
         yaw, pitch, roll = _rounded(angles, 1)
         gap = measures[:, units.LIPS].clip(0)
+        places[6] = places[6].clip(max=0.999)  # so that rounding keeps a frame in its second
         t_s, lips, x, y, z = _rounded(np.array([places[6], gap, *_position(pose, places)]), 3)
         intensities = _rounded(self._neutral.intensities(excess).T, 2)
         eye_yaw, eye_pitch, blinks = self._eyes(samples, pose, (-frontal[:, units.LIDS]).tolist())
@@ -87,12 +86,10 @@ class Observer:
         heads = (pose.yaw_rad + 1j * pose.pitch_rad).tolist()
         for i, sample in enumerate(samples):
             blinks += self._lids.update(sample.time_s, openings[i], heads[i])
-            facing = pose.rotation[i, 2, 2] > math.cos(eyes.MAX_TURN_RAD)
-            if sample.iris is not None and facing and not self._lids.shut:
-                offset = eyes.pupil_offset(sample.iris, pose.width_px[i])
-                yaw, pitch = eyes.eye_angles(
-                    offset, sample.eye, pose.rotation[i], self._model.pupil
-                )
+            if sample.iris and not self._lids.shut:
+                eye, iris = sample.iris
+                offset = eyes.pupil_offset(iris, pose.width_px[i])
+                yaw, pitch = eyes.eye_angles(offset, eye, pose.rotation[i], self._model.pupil)
                 yaws[i], pitches[i] = round(yaw, 1), round(pitch, 1)
         return yaws, pitches, blinks
 

@@ -20,7 +20,8 @@ cv2.setNumThreads(0)  # crops are too small to share out, and an idle pool spins
 Pixels = NDArray[np.uint8]
 
 PLANAR_YUV = re.compile(r"yuv[ja]?4\d\dp(?:(\d+)le)?")  # the group is the depth, if not 8 bits
-WARP = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+# Chroma is smooth, and reading one sample in place of four halves the cost of its warp.
+WARPS = [cv2.WARP_INVERSE_MAP | how for how in (cv2.INTER_LINEAR, *[cv2.INTER_NEAREST] * 2)]
 
 
 class Window(NamedTuple):
@@ -67,13 +68,13 @@ class Picture:
         planes, depth, full_range = self._planes
         i420 = np.empty((size * 3 // 2, size), planes[0].dtype)
         parts = (i420[:size], *i420[size:].reshape(2, size // 2, size // 2))
-        for plane, part in zip(planes, parts, strict=True):
+        for plane, part, warp in zip(planes, parts, WARPS, strict=True):
             (height, width), side = plane.shape, len(part)
             a, b = (right[0] - x) * width / side, (down[0] - x) * width / side
             c, d = (right[1] - y) * height / side, (down[1] - y) * height / side
             # OpenCV puts whole coordinates at the centres of pixels, not at their corners.
             matrix = [[a, b, x * width + (a + b - 1) / 2], [c, d, y * height + (c + d - 1) / 2]]
-            cv2.warpAffine(plane, np.array(matrix), (side, side), part, WARP, cv2.BORDER_REPLICATE)
+            cv2.warpAffine(plane, np.array(matrix), (side, side), part, warp, cv2.BORDER_REPLICATE)
         if full_range or depth > 8:
             i420 = _to_limited_8_bit(i420, depth, full_range)
         return np.asarray(cv2.cvtColor(i420, cv2.COLOR_YUV2RGB_I420), np.uint8)

@@ -14,6 +14,7 @@ from analyzer.perception.picture import Picture, Window
 from analyzer.perception.signature import distance, signature
 
 MISFIT = 0.08  # landmarks suffer when the crop is off by more than this share of its side
+STILL = 0.04  # of its side: a track that moved less has not slid onto another face
 MAX_FITS = 3  # runs of the mesh on one face in one frame
 MIN_SIDE_PX = 24  # a face in a smaller window has no features to measure
 HINT_ZOOM = 2.2  # a search near a face's last place covers this many of its windows
@@ -42,14 +43,19 @@ class Tracks:
     def _far(self) -> Detector:
         return Detector(*FAR)
 
-    def follow(self, picture: Picture) -> None:
-        """Move each track on to this picture, and drop those that are lost."""
+    def follow(self, picture: Picture, *, wary: bool) -> None:
+        """Move each track on to this picture, and drop those that are lost.
+
+        Unless `wary`, a face that has hardly moved is taken to look as it did.
+        """
         earlier, self.all = self.all, []
         for track in earlier:
             if found := self._fit(picture, track.window):
-                track.mesh, track.window = found
-                look = signature(track.mesh.rgb)
-                track.step, track.look = distance(look, track.look), look
+                still = not wary and _misfit(track.window, found[1]) < STILL
+                track.mesh, track.window, track.step = *found, 0.0
+                if not still:
+                    look = signature(track.mesh.rgb)
+                    track.step, track.look = distance(look, track.look), look
                 if twin := self._at(track.window):
                     twin.step = 1.0  # two tracks met, and either may have left its face
                 else:
@@ -86,12 +92,16 @@ class Tracks:
             inside = 0 <= window.x <= picture.width and 0 <= window.y <= picture.height
             if not inside or window.side < MIN_SIDE_PX:
                 return None
-            if max(window.apart(mesh.window), abs(window.side / mesh.window.side - 1)) < MISFIT:
+            if _misfit(mesh.window, window) < MISFIT:
                 break
         return (mesh, window) if mesh else None
 
     def _at(self, window: Window) -> Track | None:
         return next((track for track in self.all if track.window.apart(window) < SAME_FACE), None)
+
+
+def _misfit(used: Window, right: Window) -> float:
+    return max(right.apart(used), abs(right.side / used.side - 1))
 
 
 def _tiles(picture: Picture, side: float) -> list[Window]:

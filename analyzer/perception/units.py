@@ -45,23 +45,22 @@ EYE_OPENING = Span(Y, UPPER_LIDS, LOWER_LIDS)
 
 UNITS = {
     "au01": Unit((Span(Y, INNER_BROWS, INNER_CANTHI),), 0.04),
-    "au02": Unit((Span(Y, OUTER_BROWS, OUTER_CANTHI),), 0.035),
-    "au04": Unit((Span(Y, INNER_CANTHI, INNER_BROWS), Span(X, (285, 336), (55, 107))), 0.05),
-    "au05": Unit((EYE_OPENING,), 0.015),
-    "au06": Unit((Span(Y, CHEEKS, CANTHI),), 0.025, leeway=0.01),
-    "au07": Unit((Span(Y, LOWER_LIDS, CANTHI),), 0.01, leeway=0.005),
-    "au09": Unit((Span(Y, NOSTRILS, INNER_BROWS),), 0.05),
-    "au10": Unit((Span(Y, UPPER_LIP, CANTHI),), 0.04, leeway=0.02),
     # Little leeway: someone who smiles or talks from the first frame on is not neutral.
-    "au12": Unit((MOUTH_WIDTH, Span(Y, MOUTH_CORNERS, (0,), 1.5)), 0.12, rest=0.3, leeway=0.015),
-    "au14": Unit((MOUTH_WIDTH, LIP_GAP._replace(weight=-0.5)), 0.06),
-    "au15": Unit((Span(Y, (13, 14), MOUTH_CORNERS),), 0.03),
-    "au17": Unit((Span(Y, (17, 18), (2,)),), 0.06),
-    "au20": Unit((MOUTH_WIDTH, Span(Y, (0,), MOUTH_CORNERS)), 0.08),
-    "au23": Unit((Span(Y, (13, 17), (0, 14)),), 0.015),
+    "au12": Unit((MOUTH_WIDTH, Span(Y, MOUTH_CORNERS, (0,), 1.5)), 0.1, rest=0.3, leeway=0.015),
     "au25": Unit((LIP_GAP,), 0.12, rest=0.1, leeway=0.01),
-    "au26": Unit((Span(Y, (2, 168), CHIN),), 0.10, rest=0.25),
-    "au45": Unit((EYE_OPENING._replace(weight=-1),), 0.022, rest=0.4, leeway=0.025),
+    "au26": Unit((Span(Y, (2, 168), CHIN),), 0.1, rest=0.25),
+    "au45": Unit((EYE_OPENING._replace(weight=-1),), 0.02, rest=0.4, leeway=0.025),
+    # These follow OpenFace's units too loosely to carry their numbers, so are named for what moves.
+    "outer_brows_up": Unit((Span(Y, OUTER_BROWS, OUTER_CANTHI),), 0.035),
+    "brows_down": Unit((Span(Y, INNER_CANTHI, INNER_BROWS), Span(X, (285, 336), (55, 107))), 0.05),
+    "eyes_wide": Unit((EYE_OPENING,), 0.015),
+    "cheeks_up": Unit((Span(Y, CHEEKS, CANTHI),), 0.025),
+    "lower_lids_up": Unit((Span(Y, LOWER_LIDS, CANTHI),), 0.01),
+    "nose_short": Unit((Span(Y, NOSTRILS, INNER_BROWS),), 0.05),
+    "upper_lip_up": Unit((Span(Y, UPPER_LIP, CANTHI),), 0.04),
+    "mouth_wide": Unit((MOUTH_WIDTH, LIP_GAP._replace(weight=-0.5)), 0.06),
+    "corners_down": Unit((Span(Y, (13, 14), MOUTH_CORNERS),), 0.03),
+    "lips_thin": Unit((Span(Y, (13, 17), (0, 14)),), 0.015),
 }
 LIPS, LIDS = list(UNITS).index("au25"), list(UNITS).index("au45")
 

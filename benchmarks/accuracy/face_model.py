@@ -18,7 +18,7 @@ from tests.support import DATA
 from tests.support.faces import frames, labels, meeting_of, picture
 
 WIDEST_DEG = 60  # wider turns saturate, and would bend the fit for all the rest
-EYES_WIDEST_DEG = 45
+EYES_WIDEST_DEG = 30
 CHEEKS = 234, 454  # a face's width is measured between these
 MIRROR = np.array([-1, 1, 1])
 
@@ -44,7 +44,7 @@ def read_photos(rows, tracker):
         still = picture(next(frames(DATA / "head_pose" / row["file"])))
         finder.find(still, 0.0)
         if track := finder.find(still, 0.1)[0]:
-            mesh, eye = track.mesh, eyes.nearer_eye(track.mesh)
+            mesh, eye = track.mesh, eyes.nearer_eye(track.mesh) or 0
             known = (int(row[key]) for key in ("person", "pan_deg", "tilt_deg"))
             iris = finder.landmarker.iris(still, mesh, eye)
             found.append((*known, mesh.points.astype(float), mesh.window.angle_rad, eye, iris))

@@ -44,7 +44,7 @@ class Face(Struct, kw_only=True, omit_defaults=True):
     units: Annotated[
         dict[Id, Series],
         Meta(max_length=64),
-        about('Facial action units such as "au12", from 0 (own neutral face) to 1.'),
+        about('Facial actions such as "au12" or "brows_down", from 0 (own neutral face) to 1.'),
     ] = {}
     appearance: Annotated[
         Annotated[list[Number], Meta(min_length=1, max_length=4096)] | None,
