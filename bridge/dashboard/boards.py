@@ -26,6 +26,8 @@ class Board:
         self.roster: Roster | None = None
         self.statuses: dict[str, Status] = {}
         self.changes = 0
+        self.session = ""
+        self.state: MeetingState | None = None
         self._begin("")
 
     @property
@@ -76,9 +78,7 @@ class Board:
             self._show(message)
 
     def _begin(self, session: str) -> None:
-        self.session = session
-        self.state: MeetingState | None = None
-        self.recording = False
+        self.session, self.state, self.recording = session, None, False
         self.frame: Frame | None = None
         self.history = History()
         self._frame_at = time.monotonic()
@@ -119,7 +119,8 @@ class Boards(dict[str, Board]):
             self._forget(where.meeting)
         if (message := _decode(where.kind, delivery.payload)) is None:
             return None
-        board = self[where.meeting] = self.pop(where.meeting, None) or Board(where.meeting)
+        board = self.pop(where.meeting) if where.meeting in self else Board(where.meeting)
+        self[where.meeting] = board
         board.take(message)
         if len(self) > MAX_MEETINGS:
             del self[next(iter(self))]

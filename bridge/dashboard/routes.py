@@ -19,7 +19,12 @@ from bridge.wire import read
 STATIC = Path(__file__).parent / "static"
 PAGES = {"/": "index.html", "/overlay": "overlay.html"}
 # The system's own table is no guide: on Windows it may call a script plain text.
-TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+TYPES = {
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".css": "text/css",
+    ".svg": "image/svg+xml",
+}
 PING_S = 60.0  # finds browsers that vanished
 CONFIRM_S = 5.0
 
@@ -41,7 +46,9 @@ class Routes:
 
     async def _file(self, request: web.Request) -> web.Response:
         file = self._files[request.path]
-        return web.Response(body=file.read_bytes(), content_type=TYPES[file.suffix], charset="utf-8")
+        return web.Response(
+            body=file.read_bytes(), content_type=TYPES[file.suffix], charset="utf-8"
+        )
 
     async def _live(self, request: web.Request) -> web.WebSocketResponse:
         socket = web.WebSocketResponse(heartbeat=PING_S, compress=False, max_msg_size=1024)
@@ -76,7 +83,9 @@ class Routes:
             raise web.HTTPServiceUnavailable(text="the broker does not answer")
         self._client.publish(topic(board.meeting, "marks"), mark)
         if not await self._client.flush(CONFIRM_S):
-            raise web.HTTPGatewayTimeout(text="the mark is waiting for the broker; do not repeat it")
+            raise web.HTTPGatewayTimeout(
+                text="the mark is waiting for the broker; do not repeat it"
+            )
         return web.Response(status=204)
 
     async def _close(self, app: web.Application) -> None:

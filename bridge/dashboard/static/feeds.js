@@ -18,8 +18,12 @@ export function drawFeeds(view, people) {
   const row = (person) => {
     const { status, calibration } = person;
     const cells = [
-      h("span", { class: troubled.includes(person) && "trouble" }, over ? "ended" : stateOf(person)),
-      h("span.share", {}, bar(calibration), h("b", {}, percent(calibration))),
+      h(
+        "span",
+        { class: troubled.includes(person) && "trouble" },
+        over ? "ended" : stateOf(person),
+      ),
+      calibration == null ? UNKNOWN : bar(calibration, percent(calibration)),
       status?.fps?.toFixed(1) ?? UNKNOWN,
       status?.drops ?? UNKNOWN,
       status?.reconnects ?? UNKNOWN,

@@ -22,4 +22,6 @@ export function score(value, model) {
 /** A person's name, cut to fit and kept from turning the text around it right to left. */
 export const named = (person) => h("bdi.name", { title: person.name }, person.name);
 
-export const bar = (share) => h("span.bar", {}, h("i", { style: `width:${100 * (share ?? 0)}%` }));
+export function bar(length, label, title) {
+  return h("span.share", { title }, h("i", { style: `width:${100 * length}%` }), h("b", {}, label));
+}

@@ -10,8 +10,10 @@ const SENT = {
   resume: "Scoring has resumed.",
   end: "The game has ended. Enter its roles before you start the next.",
   out: "The player is out.",
-  roles: "The roles were sent.",
+  roles: "The roles are in the recording.",
 };
+const UNRECORDED =
+  "The roles were sent, but nothing keeps them: this meeting is not being recorded.";
 
 let current = { view: {}, people: [] };
 let tour = null; // the guided calibration that this page is leading
@@ -23,7 +25,8 @@ async function send(mark, meeting = current.view.meeting) {
     body: JSON.stringify(mark),
   }).catch(() => null);
   const failure = response ? await response.text() : "the dashboard's server does not answer";
-  show($("sent"), response?.ok ? SENT[mark.kind] : h("span.trouble", {}, `Not sent: ${failure}`));
+  const success = mark.kind === "roles" && !current.view.recording ? UNRECORDED : SENT[mark.kind];
+  show($("sent"), response?.ok ? success : h("span.trouble", {}, `Not sent: ${failure}`));
   return response?.ok;
 }
 
@@ -57,7 +60,8 @@ function drawPrompt() {
 }
 
 export function drawHost(view, people) {
-  const game = ({ meeting, roster, frame }) => JSON.stringify([meeting, roster?.session, frame?.game]);
+  const game = ({ meeting, roster, frame }) =>
+    JSON.stringify([meeting, roster?.session, frame?.game]);
   if (game(view) !== game(current.view)) $("roles").reset();
   current = { view, people };
   const players = people.filter((person) => person.player);

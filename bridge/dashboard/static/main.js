@@ -11,7 +11,15 @@ import { outage, phase, simulated } from "./status.js";
 import { drawTable } from "./table.js";
 import { drawTimeline } from "./timeline.js";
 
-const PANELS = [drawTable, drawScores, drawTimeline, drawNetworks, drawSignals, drawFeeds, drawHost];
+const PANELS = [
+  drawTable,
+  drawScores,
+  drawTimeline,
+  drawNetworks,
+  drawSignals,
+  drawFeeds,
+  drawHost,
+];
 
 let latest = null;
 
@@ -47,6 +55,7 @@ function drawHeader(view) {
   $("phase").dataset.phase = phase(view);
   show($("clock"), frame && clock(frame.second + 1));
   show($("game"), frame && `Game ${frame.game}`, frame?.round && `, round ${frame.round}`);
+  $("recording").hidden = !view.recording || view.state === "ended";
   $("simulated").hidden = !simulated(view);
   show($("toggle"), view.scores ? "Hide scores" : "Show scores");
   show($("outage"), outage(view));
@@ -61,7 +70,7 @@ function toggleScores() {
 const choose = follow(draw);
 $("meeting").onchange = () => choose($("meeting").value);
 $("toggle").onclick = toggleScores;
-$("negative").onchange = () => draw();
+$("negative").onchange = $("magnify").onchange = () => draw();
 $("hosting").onclick = () => {
   $("host").hidden = !$("host").hidden;
   $("hosting").setAttribute("aria-expanded", !$("host").hidden);

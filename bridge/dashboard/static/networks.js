@@ -5,7 +5,12 @@ import { UNKNOWN, named } from "./format.js";
 
 const NETWORKS = [
   ["look_at", "Look-At", "The row looks at the column.", "The row does not look at the column."],
-  ["speak_to", "Speak-To", "The row speaks to the column.", "The row does not speak to the column."],
+  [
+    "speak_to",
+    "Speak-To",
+    "The row speaks to the column.",
+    "The row does not speak to the column.",
+  ],
   [
     "listen_to",
     "Listen-To",
@@ -24,9 +29,11 @@ export function drawNetworks({ frame }, people) {
   show(
     $("matrices"),
     NETWORKS.map(([key, title, ...meanings]) => {
-      const rows = networks[key].map((row, from) =>
-        row.map((value, to) => (value == null || from === to ? null : negative ? 1 - value : value)),
-      );
+      const weight = (from, to) => {
+        const value = from === to ? null : networks[key][from]?.[to];
+        return negative && value != null ? 1 - value : value;
+      };
+      const rows = people.map((_, from) => people.map((_, to) => weight(from, to)));
       return h(
         "article",
         { "data-network": key },

@@ -2,14 +2,11 @@
 
 const SPEAKING = 0.5; // of the second
 
-const total = (values) => values.reduce((sum, value) => sum + (value ?? 0), 0);
 const byId = (object) => new Map(Object.entries(object ?? {}));
 
 export function peopleOf({ ids = [], roster, frame, statuses, roles }) {
   const seats = new Map(roster?.participants.map((seat) => [seat.id, seat]));
   const [scores, feeds] = [byId(frame?.participants), byId(statuses)];
-  const talk = total([...scores.values()].map((score) => score.talk_s));
-  const watched = total([...scores.values()].map((score) => score.watched_s));
   return ids.map((id) => {
     const [seat, score] = [seats.get(id), scores.get(id) ?? {}];
     const [target, weight] = [...byId(score.looks_at)].sort((a, b) => b[1] - a[1])[0] ?? [];
@@ -24,8 +21,6 @@ export function peopleOf({ ids = [], roster, frame, statuses, roles }) {
       speaks: score.speaking >= SPEAKING,
       target,
       weight,
-      talkShare: score.talk_s == null ? null : score.talk_s / (talk || 1),
-      watchedShare: score.watched_s == null ? null : score.watched_s / (watched || 1),
     };
   });
 }

@@ -13,7 +13,7 @@ export function range(person, model) {
   return person.interval?.map((end) => score(end, model)).join(" to ");
 }
 
-export function gauge(person, view) {
+function gauge(person, view) {
   if (person.suspicion == null) return h("span.unscored", {}, person.unscored ?? "not scored yet");
   const { base_rate: base, model } = view.frame;
   const [low, high] = person.interval ?? [];
@@ -31,48 +31,52 @@ export function gauge(person, view) {
   );
 }
 
-export function suspicionHeading({ frame }) {
-  const base = frame?.base_rate;
-  return ["Suspicion", base != null && h("span.key", {}, `base rate ${score(base, frame.model)}`)];
+/** A person's part of the table's seconds. The longest bar fills its cell. */
+export function share(people, field, asTime = false) {
+  const seconds = people.map((person) => person[field] ?? 0);
+  const [most, total] = [Math.max(...seconds) || 1, seconds.reduce((a, b) => a + b, 0) || 1];
+  return ({ [field]: own }) => {
+    const labels = [percent(own == null ? null : own / total), clock(own)];
+    return bar((own ?? 0) / most, ...(asTime ? labels.reverse() : labels));
+  };
+}
+
+export function suspicionColumn(view) {
+  const { base_rate: base, model } = view.frame ?? {};
+  const key = base != null && h("span.key", {}, `base rate ${score(base, model)}`);
+  return { kind: "suspicion", heading: ["Suspicion ", key], cell: (person) => gauge(person, view) };
+}
+
+export function drawStandings(people, columns) {
+  const letters = Math.max(...people.map((person) => person.name.length));
+  const headings = columns.map(({ kind, heading }) =>
+    h("th", { class: kind, scope: "col" }, heading),
+  );
+  const row = (person) =>
+    h(
+      "tr",
+      { class: person.speaks && "speaks" },
+      h("th", { scope: "row" }, named(person)),
+      columns.map(({ kind, cell }) => h("td", { class: kind }, cell(person))),
+    );
+  $("standings").style.cssText = `--rows:${people.length};--letters:${letters}`;
+  show(
+    $("standings"),
+    h("thead", {}, h("tr", {}, h("th.who", { scope: "col" }, "Person"), headings)),
+    h("tbody", {}, people.map(row)),
+  );
 }
 
 export function drawScores(view, people) {
-  const share = (part, title) => h("span.share", { title }, bar(part), h("b", {}, percent(part)));
-  const heading = (kind, ...text) => h("th", { class: kind, scope: "col" }, text);
-  $("standings").style.setProperty("--rows", people.length);
-  show(
-    $("standings"),
-    h(
-      "thead",
-      {},
-      h(
-        "tr",
-        {},
-        heading("who", "Person"),
-        heading("talk", "Talk"),
-        heading("seen", "Watched"),
-        view.scores && heading("suspicion", suspicionHeading(view)),
-      ),
-    ),
-    h(
-      "tbody",
-      {},
-      people.map((person) =>
-        h(
-          "tr",
-          { class: person.speaks && "speaks" },
-          h("th", { scope: "row" }, named(person)),
-          h("td.talk", {}, share(person.talkShare, `Spoke for ${clock(person.talk_s)}`)),
-          h("td.seen", {}, share(person.watchedShare, `Watched for ${clock(person.watched_s)}`)),
-          view.scores && h("td.suspicion", {}, gauge(person, view)),
-        ),
-      ),
-    ),
-  );
+  drawStandings(people, [
+    { kind: "talk", heading: "Talk", cell: share(people, "talk_s") },
+    { kind: "seen", heading: "Watched", cell: share(people, "watched_s") },
+    ...(view.scores ? [suspicionColumn(view)] : []),
+  ]);
   show(
     $("worth"),
     view.scores
       ? [view.worth && [h("b", {}, view.worth.verdict), ` ${view.worth.detail} `], view.disclaimer]
-      : "Scores are hidden on this screen.",
+      : "Scores are hidden on this screen, as players may see it.",
   );
 }

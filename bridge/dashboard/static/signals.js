@@ -1,7 +1,7 @@
 // Each person's histograms and ranks: a row a signal, a column a person.
 
 import { $, h, show } from "./dom.js";
-import { UNKNOWN, named, percent, words } from "./format.js";
+import { UNKNOWN, named, words } from "./format.js";
 
 const fixed = (value) => value?.toFixed(2) ?? UNKNOWN;
 
@@ -26,7 +26,7 @@ export function drawSignals(view, people) {
       "tbody",
       {},
       view.scores && [
-        row("DeceptionRank", (person) => percent(person.deception_rank)),
+        row("DeceptionRank", (person) => fixed(person.deception_rank)),
         keys("reference_rank").map((key) =>
           row(`${words(key)}, against reference games`, (p) => fixed(p.reference_rank?.[key])),
         ),

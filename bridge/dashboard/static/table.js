@@ -6,11 +6,15 @@ import { leaders } from "./people.js";
 
 const SEAT_SHAPE = 0.46; // height over width
 const BEND = 0.07; // of an arrow's length, so that two who face each other get two arrows
+const INWARD = 0.3; // of the way to the middle, which keeps arrows clear of the seats between
+const FULL_SIZE_CHARS = 8; // a longer name gets smaller letters
+const RING_STEPS = 72;
 const GLANCES = { screen: "looks down", away: "looks away" };
 
 export function drawTable(view, people) {
   const { clientWidth: width, clientHeight: height } = $("stage");
-  const { size, places, radii } = arrange(people, width, height);
+  const middle = { x: width / 2, y: height / 2 };
+  const { size, places, radii } = arrange(people, middle);
   const stroke = Math.max(2.5, Math.min(width, height) / (70 + 4 * people.length));
   const gaze = view.roster?.layout !== "call";
   $("stage").style.setProperty("--seat", `${size}px`);
@@ -19,16 +23,27 @@ export function drawTable(view, people) {
     h(
       "svg",
       { "aria-hidden": "true" },
-      gaze && h("ellipse.top", { cx: width / 2, cy: height / 2, rx: radii.x, ry: radii.y }),
-      people.map((person) => arrow(person, places, size, stroke)),
+      gaze && h("ellipse.top", { cx: middle.x, cy: middle.y, rx: radii.x, ry: radii.y }),
+      people.map((person) => arrow(person, places, { middle, size, stroke })),
     ),
     people.map((person) => seat(person, people, places.get(person.id), view, gaze)),
   );
   const watchers = (person) => people.filter((other) => other.target === person.id).length;
-  const watched = leaders(people, watchers);
+  const watched = leaders(people, watchers).filter(
+    (p, _, all) => all.length < 2 || watchers(p) > 1,
+  );
   const heard = people.some((person) => person.speaking != null);
-  show($("speakers"), list(people.filter((person) => person.speaks), heard ? "nobody" : "unknown"));
-  show($("watched"), list(watched, people.some((person) => person.target) ? "nobody" : "unknown"));
+  show(
+    $("speakers"),
+    list(
+      people.filter((person) => person.speaks),
+      heard ? "nobody" : "unknown",
+    ),
+  );
+  show(
+    $("watched"),
+    list(watched, people.some((person) => person.target) ? "no one person" : "unknown"),
+  );
 }
 
 function list(people, otherwise) {
@@ -38,20 +53,37 @@ function list(people, otherwise) {
 }
 
 /** Seat everyone clockwise on an ellipse, in the largest seats that do not touch. */
-function arrange(people, width, height) {
+function arrange(people, middle) {
   const order = clockwise(people);
-  for (let size = Math.min(width / 3.6, height / 2.9); ; size *= 0.96) {
-    const radii = { x: (width - size) / 2 - 8, y: (height - size * SEAT_SHAPE) / 2 - 8 };
-    const points = order.map((_, index) => {
-      const angle = (2 * Math.PI * index) / order.length;
-      return { x: width / 2 + radii.x * Math.sin(angle), y: height / 2 - radii.y * Math.cos(angle) };
-    });
-    const gap = order.length > 10 ? 1.1 : 1.45; // a small table has room for neighbours' arrows
+  for (let size = Math.min(middle.x / 1.9, middle.y / 1.7); ; size *= 0.96) {
+    const radii = { x: middle.x - size / 2 - 6, y: middle.y - (size * SEAT_SHAPE) / 2 - 6 };
+    const points = spaced(order.length, radii).map(({ x, y }) => ({
+      x: x + middle.x,
+      y: y + middle.y,
+    }));
+    const gap = order.length > 10 ? 1.12 : 1.4;
     const roomy = points.slice(1).every((point, index) => apart(points[index], point, size) > gap);
     if (roomy || size < 12) {
       return { size, radii, places: new Map(order.map(({ id }, index) => [id, points[index]])) };
     }
   }
+}
+
+/** Points around an ellipse: further apart along its top and bottom, as seats are wide. */
+function spaced(count, radii) {
+  const at = (step) => {
+    const angle = (2 * Math.PI * step) / RING_STEPS;
+    return { x: radii.x * Math.sin(angle), y: -radii.y * Math.cos(angle) };
+  };
+  const ways = [0];
+  for (let step = 0; step < RING_STEPS; step++) {
+    ways.push(ways[step] + apart(at(step), at(step + 1), 1));
+  }
+  return Array.from({ length: count }, (_, seat) => {
+    const way = (ways.at(-1) * seat) / count;
+    const step = ways.findLastIndex((before) => before <= way);
+    return at(step + (way - ways[step]) / (ways[step + 1] - ways[step]));
+  });
 }
 
 function clockwise(people) {
@@ -67,12 +99,13 @@ function apart(a, b, size) {
 }
 
 const between = (a, b, part) => ({ x: a.x + (b.x - a.x) * part, y: a.y + (b.y - a.y) * part });
+const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 const spot = ({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 
 /** Every arrow has the same outline commands, so the browser can move it smoothly. */
-function arrow(person, places, size, stroke) {
+function arrow(person, places, scale) {
   const [from, to] = [places.get(person.id), places.get(person.target)];
-  const outline = to ? swoop(from, to, size, stroke * (0.4 + person.weight)) : Array(9).fill(from);
+  const outline = to ? swoop(from, to, person.weight, scale) : Array(9).fill(from);
   const [a, b, c, d, e, f, g, i, j] = outline.map(spot);
   return h("path.arrow", {
     class: person.speaks && "speaks",
@@ -82,24 +115,33 @@ function arrow(person, places, size, stroke) {
   });
 }
 
-function swoop(from, to, size, stroke) {
-  const bend = between(from, to, 0.5);
-  bend.x -= (to.y - from.y) * BEND;
-  bend.y += (to.x - from.x) * BEND;
-  const edge = (place) => between(place, bend, Math.min(0.95, 0.53 / apart(place, bend, size)));
+function swoop(from, to, weight, { middle, size, stroke: usual }) {
+  const stroke = usual * (0.4 + weight);
+  const bend = bendOf(from, to, middle, size);
+  const edge = (place) => between(place, bend, Math.min(0.9, 0.53 / apart(place, bend, size)));
   const [tail, tip] = [edge(from), edge(to)];
-  const length = Math.hypot(tip.x - bend.x, tip.y - bend.y);
-  const [dx, dy] = [(tip.x - bend.x) / length, (tip.y - bend.y) / length];
-  const head = Math.min(3.4 * stroke, 1.5 * length);
-  const neck = { x: tip.x - dx * head, y: tip.y - dy * head };
-  const side = (point, offset) => ({ x: point.x - dy * offset, y: point.y + dx * offset });
+  const neck = between(tip, bend, Math.min(0.9, (3.4 * stroke) / distance(tip, bend)));
+  const beside = (point, a, b, strokes) => {
+    const part = (strokes * stroke) / (distance(a, b) || 1);
+    return { x: point.x - (b.y - a.y) * part, y: point.y + (b.x - a.x) * part };
+  };
   const flank = (sign) => [
-    side(tail, sign * 0.25 * stroke),
-    side(length > head ? bend : neck, sign * 0.4 * stroke),
-    side(neck, sign * 0.5 * stroke),
-    side(neck, sign * 1.5 * stroke),
+    beside(tail, tail, bend, sign * 0.25),
+    beside(bend, tail, neck, sign * 0.4),
+    beside(neck, bend, tip, sign * 0.5),
+    beside(neck, bend, tip, sign * 1.5),
   ];
   return [...flank(1), tip, ...flank(-1).reverse()];
+}
+
+/** An arrow curves toward the middle, the more so if it would be squeezed between neighbours. */
+function bendOf(from, to, middle, size) {
+  for (let inward = INWARD; ; inward += 0.05) {
+    const bend = between(between(from, to, 0.5), middle, inward);
+    bend.x -= (to.y - from.y) * BEND;
+    bend.y += (to.x - from.x) * BEND;
+    if (inward > 0.9 || Math.min(apart(from, bend, size), apart(to, bend, size)) > 1) return bend;
+  }
 }
 
 function seat(person, people, { x, y }, view, gaze) {
@@ -111,14 +153,17 @@ function seat(person, people, { x, y }, view, gaze) {
     view.frame && !person.present && (person.player ? "no feed" : "moderator"),
     view.frame && gaze && !target && (GLANCES[person.target] ?? "gaze unknown"),
   ].filter(Boolean);
+  const fit = Math.max(0.7, Math.min(1, FULL_SIZE_CHARS / person.name.length));
   const looks = [person.speaks && "speaks", !person.present && "absent"];
   return h(
     "div.seat",
     {
       class: [...looks, notes[0] === "deceiver" && "deceiver"].filter(Boolean).join(" "),
-      style: `left:${x}px;top:${y}px;height:${SEAT_SHAPE}em`,
+      style: `left:${x}px;top:${y}px;height:${SEAT_SHAPE}em;--fit:${fit}`,
       role: "img",
-      "aria-label": [person.name, ...notes, ...(target ? [`looks at ${target.name}`] : [])].join(", "),
+      "aria-label": [person.name, ...notes, ...(target ? [`looks at ${target.name}`] : [])].join(
+        ", ",
+      ),
     },
     named(person),
     notes.length > 0 && h("small", {}, notes[0]),

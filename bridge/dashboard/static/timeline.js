@@ -15,13 +15,20 @@ export function drawTimeline(view, people) {
   const first = view.history[0].second;
   const last = Math.max(view.frame.second, first + MIN_SPAN_S);
   const x = (second) => (((second - first) / (last - first)) * WIDTH).toFixed(1);
+  const [low, high] = $("magnify").checked ? extent(view.history) : [0, 1];
+  const y = (value) => Math.round(((high - value) / (high - low)) * HEIGHT);
   const games = runs(view.history, (point) => point.game);
   const ends = (run) => [x(run[0].second), x(run.at(-1).second + 1)];
   const pauses = runs(view.history, (point) => (point.scored ? null : true)).map(ends);
   const rates = runs(view.history, (point) => point.base_rate);
   const backdrop = [
     h("path.paused", { d: pauses.map(([a, b]) => `M${a} 0H${b}V${HEIGHT}H${a}Z`).join("") }),
-    h("path.game", { d: games.slice(1).map((run) => `M${ends(run)[0]} 0V${HEIGHT}`).join("") }),
+    h("path.game", {
+      d: games
+        .slice(1)
+        .map((run) => `M${ends(run)[0]} 0V${HEIGHT}`)
+        .join(""),
+    }),
     h("path.base", {
       d: rates.map((run) => `M${ends(run)[0]} ${y(run[0].base_rate)}H${ends(run)[1]}`).join(""),
     }),
@@ -38,9 +45,9 @@ export function drawTimeline(view, people) {
           "svg",
           { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": "true" },
           backdrop,
-          curves(games, seat, x),
+          curves(games, seat, x, y),
         ),
-        h("span.tick", {}, score(1, view.frame.model)),
+        [high, low].map((end) => h("span.tick", {}, score(end, view.frame.model))),
       ),
       h("div.axis", {}, h("span", {}, clock(first)), h("span", {}, clock(last))),
       reasons(person, view.frame.model),
@@ -51,7 +58,15 @@ export function drawTimeline(view, people) {
   );
 }
 
-const y = (value) => Math.round((1 - value) * HEIGHT);
+/** The range of everything drawn, out to whole hundredths. */
+function extent(points) {
+  const values = points
+    .flatMap((point) => [point.base_rate, ...point.scores.flat()])
+    .filter((value) => value != null);
+  const low = values.reduce((a, b) => Math.min(a, b), values[0] ?? 0);
+  const high = values.reduce((a, b) => Math.max(a, b), low);
+  return [Math.floor(100 * low) / 100, Math.floor(100 * high + 1) / 100];
+}
 
 /** Split points into unbroken runs with the same key, leaving out those whose key is null. */
 function runs(points, keyOf) {
@@ -66,7 +81,7 @@ function runs(points, keyOf) {
 }
 
 /** A point's score is [suspicion] or [suspicion, low, high]. Unknown seconds leave a gap. */
-function curves(games, seat, x) {
+function curves(games, seat, x, y) {
   const known = games.flatMap((game) => runs(game, (point) => point.scores[seat]?.length));
   const trace = (run, part) => run.map((p) => `${x(p.second)} ${y(p.scores[seat][part])}`);
   const bands = known
@@ -80,7 +95,13 @@ function curves(games, seat, x) {
 
 function heading(person, { frame: { model } }) {
   const note = person.suspicion == null ? person.unscored : range(person, model);
-  return h("h3", {}, named(person), h("small", {}, note), h("b", {}, score(person.suspicion, model)));
+  return h(
+    "h3",
+    {},
+    named(person),
+    h("small", {}, note),
+    h("b", {}, score(person.suspicion, model)),
+  );
 }
 
 function reasons(person, model) {
