@@ -1,6 +1,6 @@
 """Shows an evaluation as Markdown tables, which read as well in a terminal as in a paper."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -43,6 +43,24 @@ def print_table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     print()
 
 
+def print_comparison(results: Sequence[Result], published: Mapping[str, str]) -> None:
+    """Print each method's AUROC beside the paper's. The last three columns are of whole games."""
+    minute = {result.method: _auroc(result) for result in results if result.window_s == 60}
+    rows = (
+        (
+            r.method,
+            published.get(r.method, ""),
+            minute.get(r.method, ""),
+            _auroc(r),
+            *_decimals(r.auroc_within_games, r.p_alone, r.p_value),
+        )
+        for r in results
+        if r.window_s is None
+    )
+    titles = ("Method", "Paper, 1 min", "1 min", "Whole game", "Within games", "p alone", "p")
+    print_table(titles, rows)
+
+
 def print_evaluation(evaluation: Evaluation) -> None:
     results = evaluation.results
     if not results:
@@ -51,22 +69,14 @@ def print_evaluation(evaluation: Evaluation) -> None:
         f"{evaluation.games} games, {evaluation.players} players, {evaluation.deceivers} "
         f"deceivers; split by {evaluation.split}.\n\nAUROC (95% interval); 0.5 is chance:\n"
     )
-    whole = [result for result in results if result.window_s is None]
-    minute = {result.method: _auroc(result) for result in results if result.window_s == 60}
-    print_table(
-        ("Method", "Paper, 1 min", "1 min", "Whole game", "p"),
-        (
-            (r.method, PUBLISHED.get(r.method, ""), minute.get(r.method, ""), _auroc(r), _p(r))
-            for r in whole
-        ),
-    )
+    print_comparison(results, PUBLISHED)
     main = [result for result in results if result.method == results[0].method]
     print(f"{main[0].method}, by window:\n")
     print_table(
         ("Window", "AUROC", "p", "Brier", "Base rate's", "Calibration error", "Top suspect"),
         ((_window(r), _auroc(r), _p(r), *_probabilities(r), _top(r)) for r in main),
     )
-    if decided := [result for result in whole if result.f1 is not None]:
+    if decided := [r for r in results if r.window_s is None and r.f1 is not None]:
         print("Whole games, calling whoever is above the base rate a deceiver:\n")
         print_table(
             ("Method", "F1", "Precision", "Recall", "FNR", "FPR"),

@@ -107,13 +107,16 @@ def _entries(
 ) -> Iterator[Entry]:
     meetings = [file for file in files if file.suffix.lower() == ".toml"]
     homes = Counter(file.parent for file in meetings)
-    used = set(meetings)
+    used, filled = set(meetings), set()
     for file in meetings:
         try:
             meeting = load_meeting(file)
         except (UserError, OSError) as error:
             problems.append(str(error))
             continue
+        if meeting.live:  # it describes a table; the games are its recordings
+            continue
+        filled.add(file.parent)
         used.update(part.resolve() for _, part in files_of(meeting))
         generic = file.parent != root and homes[file.parent] == 1
         names = [file.parent.name] if generic and file.stem == "meeting" else []
@@ -130,8 +133,9 @@ def _entries(
             continue
         if kind == "whole":
             marked = file.name.lower().endswith(recording.SUFFIXES)
-            yield _entry(root, file, [file], [stem(file)], marked=marked, beside=True)
-        elif kind == "seat" and file.parent not in homes:
+            names = [stem(file), file.parent.name]
+            yield _entry(root, file, [file], names, marked=marked, beside=True)
+        elif kind == "seat" and (file.parent not in filled or key(stem(file)) in named):
             seats[file.parent].append(file)
     for folder, members in seats.items():
         alone = [_entry(root, file, [file], [stem(file)], beside=True) for file in members]

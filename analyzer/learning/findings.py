@@ -18,6 +18,8 @@ PERMUTATIONS = 1999
 LEVEL = 0.05  # the paper's, for each claim alone
 ROLES = ("others", "deceivers")
 PAIRS = ("other to other", "other to deceiver", "deceiver to other", "deceiver to deceiver")
+# If everyone attends less to deceivers, that is not avoidance: deceivers must outdo the others.
+CONTRASTS = {ROLES: np.array((-1, 1)), PAIRS: np.array((1, -1, -1, 1))}
 
 
 class Claim(NamedTuple):
@@ -50,7 +52,7 @@ class Finding:
     cells: tuple[str, ...]  # ROLES or PAIRS
     means: Floats  # [cell]
     intervals: Floats  # [cell, 2]
-    difference: float  # the last cell less the one before it
+    difference: float  # the cells weighed by CONTRASTS
     ci95: tuple[float, float]
     p_value: float
 
@@ -130,12 +132,14 @@ def _games_for(claim: Claim, games: Sequence[Game]) -> tuple[list[int], list[str
 def _finding(claim: Claim, cells: Floats, draws: Floats, lacking: list[str]) -> Finding:
     """Judge a claim from each game's cells [games, p, cell]."""
 
+    names = ROLES if cells.shape[2] == len(ROLES) else PAIRS
+
     def interval(values: Floats) -> tuple[float, float]:
         if np.isnan(values).all():
             return np.nan, np.nan
         return metrics.interval(draws @ np.nan_to_num(values), draws @ ~np.isnan(values))
 
-    gaps = cells[..., -1] - cells[..., -2]
+    gaps = cells @ CONTRASTS[names]
     difference, *null = known_mean(gaps, axis=0)
     p_value = (1 + (np.abs(null) >= abs(difference) - 1e-12).sum()) / (1 + len(null))
     differs = p_value < LEVEL
@@ -152,7 +156,7 @@ def _finding(claim: Claim, cells: Floats, draws: Floats, lacking: list[str]) -> 
         claim=claim,
         verdict=verdict,
         basis=", ".join([f"{len(cells)} games", *(stand_ins[need] for need in lacking)]),
-        cells=ROLES if cells.shape[2] == len(ROLES) else PAIRS,
+        cells=names,
         means=known_mean(cells[:, 0], axis=0),
         intervals=np.array([interval(cell) for cell in cells[:, 0].T]),
         difference=float(difference),

@@ -43,7 +43,7 @@ def write_figure(path: Path, findings: Sequence[Finding]) -> None:
         axes.set_xlim(-0.5, len(names) - 0.5)
         axes.set_title(f"{found.claim.finding}: {found.claim.measure}", loc="left", weight="bold")
         axes.set_xlabel(
-            f"Paper: {statement(found.claim)}\nHere: {found.verdict}\n({found.basis})", fontsize=9
+            f"Paper: {statement(found.claim)}\nHere: {found.verdict}\n({found.basis})", fontsize=8
         )
         axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=100)

@@ -130,13 +130,13 @@ def _games_of(entry: Entry, cached: Cached) -> dict[Game, set[str]]:
         raise UserError(f"{entry.name}: its marks leave no second to score")
     if len({key(game.label) for game in games}) < len(games):
         raise UserError(f"{entry.name}: two of its games have the same label; mend its marks")
-    names = {}
+    names, aliases = {}, entry.aliases | ({key(index.roster.meeting)} if entry.marked else set())
     for game in games:
-        names[game] = {f"{alias}/{key(game.label)}" for alias in entry.aliases}
+        names[game] = {f"{alias}/{key(game.label)}" for alias in aliases}
         if any(mark.kind == "start" and mark.label == game.label for mark in index.marks):
             names[game].add(key(game.label))
         if len(games) == 1:
-            names[game] |= entry.aliases
+            names[game] |= aliases
         else:
             game.name = f"{entry.name}/{game.label}"
     return names

@@ -1,11 +1,14 @@
 """Who had which role: our labels.csv, or the SNAP release's node_role.csv."""
 
+import logging
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from analyzer.sheets import BLANKS, find_header, from_text, key, read_sheet
 from bridge.errors import UserError
+
+log = logging.getLogger(__name__)
 
 YES = frozenset({"1", "1.0", "1,0", "true", "yes", "y"})
 NO = frozenset({"0", "0.0", "0,0", "false", "no", "n"})
@@ -48,9 +51,11 @@ def read_labels(path: Path, deceiving: Collection[str] = ()) -> list[Label]:
     roles = {key(row.get("role", "")) for _, row in rows} - BLANKS
     wanted = {key(role) for text in deceiving for role in text.split(",")} - {""}
     if wanted and not wanted & roles:
-        raise UserError(f'{path}: nobody has "{min(wanted)}" in the column "role"; {_seen(roles)}')
+        raise UserError(f'{path}: nobody has the role "{min(wanted)}"; they have {_listed(roles)}')
     if not wanted and not flag and not roles <= DECEIVING | TRUTHFUL:
-        raise UserError(f"{path}: name the deceiving roles with --deceiving; {_seen(roles)}")
+        raise UserError(f"{path}: say with --deceiving which roles deceive: {_listed(roles)}")
+    if wanted:  # a misspelt role would pass for an honest one
+        log.info(f"{path}: these roles do not deceive: {_listed(roles - wanted)}")
     wanted = wanted or (set() if flag else set(DECEIVING))
     own = {key(title): title for title in sheet.titles if key(title) not in OURS}
     return [_label(place, row, flag, wanted, roles, own) for place, row in rows]
@@ -108,5 +113,5 @@ def _choice(
     return word in yes
 
 
-def _seen(roles: set[str]) -> str:
-    return "the roles are " + (", ".join(sorted(roles)[:20]) or "missing")
+def _listed(roles: set[str]) -> str:
+    return ", ".join(sorted(roles)[:20]) or "none"

@@ -13,6 +13,7 @@ from analyzer.second import Bools, Floats
 
 HALF_WEIGHT_S = 300  # evidence counts half after this long; one minute's ranks are mostly noise
 PAIR_PRIOR_S = 10  # added to a pair's looks, seen and expected, so that rare looks say little
+EQUAL = 1e-9  # cues this close are tied, so that the order of adding decides nothing
 TINY = 1e-12
 
 
@@ -114,7 +115,7 @@ def cues(sums: Floats, pairs: Floats | None, suspects: Bools) -> Floats:
 
 def table_ranks(values: Floats) -> Floats:
     """Return, for values [k, n], the share of the table below less the share above."""
-    above = values[:, :, None] > values[:, None, :] + TIE
+    above = values[:, :, None] > values[:, None, :] + EQUAL
     known = np.maximum((values == values).sum(axis=1, keepdims=True), 1)
     return np.divide(above.sum(axis=2) - above.sum(axis=1), known)
 
@@ -128,9 +129,9 @@ def evidence(known_s: Floats) -> Floats:
 def _least_partner(pairs: Floats, ranked: Bools) -> Floats:
     """Return each person's least mutual attention with one other, over what is expected of both."""
     received = pairs.sum(axis=0)
-    expected = np.outer(pairs.sum(axis=1) / np.maximum(received.sum() - received, 1), received)
+    expected = (pairs.sum(axis=1) / np.maximum(received.sum() - received, 1))[:, None] * received
     ratio = (pairs + PAIR_PRIOR_S) / (expected + PAIR_PRIOR_S)
-    partners = np.outer(ranked, ranked)
-    np.fill_diagonal(partners, False)
+    partners = ranked[:, None] & ranked
+    partners.flat[:: len(ranked) + 1] = False
     least: Floats = np.fmin.reduce(np.where(partners, ratio * ratio.T, np.nan), axis=1)
     return least

@@ -1,6 +1,5 @@
 """The gaze model, which is the default: a logistic score over a few ranked cues."""
 
-import math
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -18,8 +17,8 @@ from bridge.messages import Channel, ModelSummary, Reason, Roster
 
 Z_95 = 1.96
 MAX_REASONS = 3
-SMALLEST_REASON = 0.0005  # a change in probability that no display shows
-SUM_SETTLED = 1e-9
+DECIMALS = 3  # of a reason's effect; one that rounds to 0 is left out
+SUM_SETTLED = 1e-6
 MAX_STEPS = 100
 
 Weight = Annotated[float, msgspec.Meta(ge=-100, le=100)]
@@ -76,14 +75,14 @@ class GazeScorer:
     def __init__(self, parameters: Parameters, roster: Roster) -> None:
         n, kept = len(roster.participants), list(parameters.weights)
         self._rows = np.array([list(CUES).index(name) for name in kept], dtype=int)
-        self._words = [CUES[name] for name in kept]
+        self._words = [(CUES[name].low, CUES[name].high) for name in kept]
         self._weights = np.array(list(parameters.weights.values()))
         self._covariance = np.reshape(parameters.covariance, (len(kept), len(kept)))
         self._counted = roster.deceivers is not None
         self._base = base_rate(roster, parameters.base_rate)
         self._base_log_odds = float(logit(self._base))
         self._base_variance = 0.0 if self._counted else parameters.base_variance
-        self._needs_speech = any(cue.needs == "speech" for cue in self._words)
+        self._needs_speech = any(CUES[name].needs == "speech" for name in kept)
         self._unknown = "gaze is unknown" + (" in a call" if roster.layout == "call" else "")
         self._sums = np.zeros((cues.TERMS, n))
         self._pairs = np.zeros((n, n)) if "least_partner" in kept else None
@@ -111,22 +110,21 @@ class GazeScorer:
         fresh = terms[cues.KNOWN] > 0
         scores = sigmoid(np.array((log_odds, log_odds - margin, log_odds + margin)))
         self._scores = np.where(fresh, scores, self._scores)
-        self._reasons = [
-            self._explain(ranks) if now else old
-            for ranks, now, old in zip(x.T.tolist(), fresh.tolist(), self._reasons, strict=True)
-        ]
+        self._explain(x, fresh)
         unscored: list[str | None] = [self._unknown] * n
         return Suspicion(self._scores[0], unscored, self._base, self._scores[1:].T, self._reasons)
 
-    def _explain(self, ranks: list[float]) -> list[Reason]:
-        """Return how far each cue alone would move suspicion from the base rate."""
-        reasons = []
-        for cue, weight, rank in zip(self._words, self._weights.tolist(), ranks, strict=True):
-            effect = 1 / (1 + math.exp(-self._base_log_odds - weight * rank)) - self._base
-            if abs(effect) >= SMALLEST_REASON:
-                reasons.append(Reason(cue.high if rank > 0 else cue.low, round(effect, 4)))
-        reasons.sort(key=lambda reason: -abs(reason.effect))
-        return reasons[:MAX_REASONS]
+    def _explain(self, x: Floats, fresh: Bools) -> None:
+        """Say how far each cue [k, n] alone would move suspicion from the base rate."""
+        effects = (sigmoid(self._base_log_odds + x.T * self._weights) - self._base).round(DECIMALS)
+        strongest = (-np.abs(effects)).argsort(kind="stable")[:, :MAX_REASONS]
+        people = zip(effects.tolist(), (x.T > 0).tolist(), strongest.tolist(), strict=True)
+        self._reasons = [
+            [Reason(self._words[k][high[k]], effect[k]) for k in order if effect[k]] if now else old
+            for (effect, high, order), now, old in zip(
+                people, fresh.tolist(), self._reasons, strict=True
+            )
+        ]
 
 
 def load(file: ModelFile, *, strict: bool = True) -> GazeModel:

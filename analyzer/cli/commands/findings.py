@@ -50,6 +50,6 @@ def command(
     ]
     print_table(("Finding", "Paper", "Here", "Measured on", "Difference (95%)", "p"), rows)
     print(
-        "The difference is deceivers less others; for F6, deceivers' attention to each other less "
-        f"their attention to others.\nWrote {table} and {figure}."
+        "The difference is deceivers less others; for F6, how much more deceivers favour "
+        f"deceivers than others do.\nWrote {table} and {figure}."
     )
