@@ -45,7 +45,7 @@ def clip(name: str = "720p", seconds: int = SECONDS) -> Path:
         if seconds == SECONDS:
             _encode(FORMATS[name], partial)
         else:
-            _repeat(clip(name), partial, seconds)
+            repeat(clip(name), partial, seconds)
         partial.replace(path)
     return path
 
@@ -75,7 +75,7 @@ def _encode(wanted: Format, path: Path) -> None:
         out.mux(video.encode())
 
 
-def _repeat(short: Path, path: Path, seconds: int) -> None:
+def repeat(short: Path, path: Path, seconds: int) -> None:
     with av.open(str(path), "w") as out:
         streams = []
         for start_s in range(0, seconds, SECONDS):

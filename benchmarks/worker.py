@@ -30,7 +30,7 @@ from analyzer.replay.sources import open_source
 from analyzer.scoring.load import load_model
 from analyzer.service.host import host, open_broker
 from benchmarks.clips import DATA, FORMATS, ROOT, SECONDS, clip
-from benchmarks.worker_probe import Timed, Untuned
+from benchmarks.worker_probe import Timed, Unfiltered, Untuned, Wrapped
 from bridge import loop
 
 PEER_PYTHON = ROOT / ".venv-mediapipe" / "bin" / "python"
@@ -121,10 +121,10 @@ def compare(formats: list[str], rounds: int) -> None:
 
 def table_accuracy(folder: Path) -> None:
     check = [sys.executable, DATA.parent / "tools" / "check_table.py", folder / "truth.json"]
-    for label in ("tuned", "untuned"):
+    ways = {"tuned": Wrapped, "tuned as at 720p": Unfiltered, "untuned": Untuned}
+    for label, wrap in ways.items():
         source = open_source([folder / "meeting.toml"])
-        if label == "untuned":
-            source.feeds = [Untuned(feed) for feed in source.feeds]
+        source.feeds = [wrap(feed) for feed in source.feeds]
         with tempfile.TemporaryDirectory() as scratch:
             scores = Path(scratch, "scores.jsonl")
             with scores_file(scores) as file:

@@ -22,6 +22,9 @@ class Wrapped:
     def seconds(self):
         return self.feed.seconds
 
+    def events(self, link):
+        return self.feed.events(link)
+
 
 class Untuned(Wrapped):
     """Decodes every frame in full, and gives every second of sound to Silero."""
@@ -33,6 +36,16 @@ class Untuned(Wrapped):
         pictures.shortcuts = lambda *_, **__: {}
         pictures.can_skip = lambda _: False
         VoiceMeter.gate_opens = lambda *_: True
+        return self.feed.events(link)
+
+
+class Unfiltered(Wrapped):
+    """Skips the deblocking filter at any size, since a composed table is too small for it."""
+
+    def events(self, link):
+        from analyzer.capture import pictures
+
+        pictures.UNFILTERED_MIN_HEIGHT = 0
         return self.feed.events(link)
 
 

@@ -1,7 +1,6 @@
 """Finding when each recording began, from the sound that they share."""
 
 import logging
-from typing import TypeVar
 
 import msgspec
 import numpy as np
@@ -9,13 +8,12 @@ from numpy.typing import NDArray
 
 from analyzer.capture.files import Pump, file_sound
 from analyzer.capture.sound import Track
-from analyzer.capture.source import Source
+from analyzer.capture.source import Source, amended
 from analyzer.meeting import Media, Meeting
 from analyzer.perception.voice import RATE
 from bridge.errors import UserError
 
 Onsets = NDArray[np.float32]
-Settings = TypeVar("Settings", bound=Media)
 
 STEPS = 100  # a second
 HOP = RATE // STEPS
@@ -42,13 +40,13 @@ def aligned(meeting: Meeting) -> Meeting:
         else:
             log.warning("%s has no sound to align by, so it keeps its `offset_s`", path)
 
-    def placed(media: Settings) -> Settings:
-        audio_s = offsets_s.get(media.audio) if media.audio else media.audio_offset_s
-        video_s = offsets_s.get(media.video or "", media.offset_s)
-        return msgspec.structs.replace(media, offset_s=video_s, audio_offset_s=audio_s)
+    def offsets(media: Media) -> dict[str, float | None]:
+        return {
+            "offset_s": offsets_s.get(media.video or "", media.offset_s),
+            "audio_offset_s": offsets_s.get(media.audio or "", media.audio_offset_s),
+        }
 
-    people = [placed(person) for person in meeting.participants]
-    return msgspec.structs.replace(placed(meeting), participants=people, align=False)
+    return msgspec.structs.replace(amended(meeting, offsets), align=False)
 
 
 def _offsets_s(heard: dict[str, Onsets]) -> dict[str, float]:

@@ -1,6 +1,8 @@
 """Opening media files with FFmpeg, and choosing their streams."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, TypeAlias
 
 import av
 from av.audio.stream import AudioStream
@@ -11,6 +13,8 @@ from av.video.stream import VideoStream
 from analyzer.capture.source import Source
 from bridge.errors import UserError
 from bridge.limits import MAX_PICTURE_PIXELS
+
+Packet: TypeAlias = "av.Packet[Any]"
 
 SIZE_LIMIT = {"max_pixels": str(MAX_PICTURE_PIXELS)}
 TEXT_CODECS = {"ansi", "bintext", "idf", "xbin"}  # FFmpeg plays a text file as a video
@@ -94,6 +98,16 @@ def read_only(container: InputContainer, *kept: Stream | None) -> None:
     for stream in container.streams:
         if not any(stream is other for other in kept):
             stream.discard = Discard.all
+
+
+def demux(container: InputContainer, streams: list[Stream]) -> Iterator[Packet]:
+    """Yield the packets that hold data."""
+    for packet in container.demux(streams):
+        if packet.size:
+            yield packet
+        elif packet.dts is None and packet.pos is None:
+            # PyAV's mark for the end. Past it, PyAV fails on any stream that turned up midway.
+            return
 
 
 def duration_s(container: InputContainer, stream: Stream | None = None) -> float | None:

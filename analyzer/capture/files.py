@@ -47,6 +47,8 @@ def file_frames(intake: Intake, note: Callable[[str], None]) -> Timed[av.VideoFr
             yield from decoder.flush()
         if losses := timeline.losses():
             note(losses)
+        elif not decoder.gave_frames:
+            note("it gave no pictures (is it damaged, or does `offset_s` skip all of it?)")
 
 
 def file_sound(source: Source, note: Callable[[str], None]) -> Timed[Samples]:

@@ -48,6 +48,7 @@ class Intake:
         with self._seeing:
             placed_s = max(time_s, float(self._open_second))
             if self._watcher is None or placed_s <= self._last_s or placed_s > time_s + STRAGGLER_S:
+                self.link.drops += 1
                 return
             self._last_s = placed_s
             self._frames[int(placed_s)] += 1

@@ -13,8 +13,8 @@ from av.container import OutputContainer
 from av.stream import Stream
 from av.video.frame import PictureType
 
+from analyzer.capture.containers import Packet
 from analyzer.capture.source import Source
-from analyzer.capture.timeline import Packet
 
 MILLISECOND = Fraction(1, 1000)  # Matroska's tick
 RAW_CODECS = ("rawvideo", "wrapped_avframe")  # too large to keep as they are
@@ -75,7 +75,8 @@ class Keeper:
         self._decoders[stream.index] = decoder
         if given.name in G711:
             decoder.sample_rate, decoder.layout = given.sample_rate, given.layout
-            return file.add_stream("pcm_s16le", rate=given.sample_rate, layout=given.layout)
+            rate: int = given.sample_rate
+            return file.add_stream("pcm_s16le", rate, layout=decoder.layout.name)
         decoder.width, decoder.height, decoder.pix_fmt = given.width, given.height, given.pix_fmt
         decoder.extradata = given.extradata  # it marks DirectShow's upside-down rows
         video = file.add_stream("libx264", options=ENCODING, time_base=MILLISECOND)

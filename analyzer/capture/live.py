@@ -11,13 +11,12 @@ import av
 from av.stream import Stream
 from av.video.stream import VideoStream
 
-from analyzer.capture.containers import read_only, wanted_streams
+from analyzer.capture.containers import Packet, read_only, wanted_streams
 from analyzer.capture.intake import Intake
 from analyzer.capture.keep import Keeper
 from analyzer.capture.microphones import microphone_sound
 from analyzer.capture.sound import Resampler
 from analyzer.capture.streams import SILENCE_S, explain, live_packets, open_live
-from analyzer.capture.timeline import Packet
 from bridge.errors import UserError
 
 FIRST_RETRY_S = 0.25

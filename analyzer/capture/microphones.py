@@ -4,18 +4,18 @@ import contextlib
 import queue
 import threading
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import av
-import msgspec
 import numpy as np
 
 from analyzer.capture.cameras import Device, find_device
 from analyzer.capture.clock import SourceClock
 from analyzer.capture.containers import check_channels
 from analyzer.capture.sound import Resampler
-from analyzer.capture.source import Source
+from analyzer.capture.source import Source, amended
 from analyzer.meeting import Media, Meeting
+from analyzer.perception.network import silenced_stderr
 from analyzer.perception.voice import Samples
 from bridge.errors import UserError
 
@@ -24,18 +24,20 @@ BLOCK_S = 0.04
 QUEUE_BLOCKS = 50
 VIRTUAL_CHANNELS = 32  # PulseAudio and PipeWire claim this many or more, whatever is behind them
 
-Settings = TypeVar("Settings", bound=Media)
 _portaudio_lock = threading.RLock()  # PortAudio is not safe to open and close from two threads
 _open_streams: set[Any] = set()
 
 
 def _portaudio() -> Any:
     try:
-        import sounddevice
+        with silenced_stderr():  # it hides stderr too as it starts, and two must not overlap
+            import sounddevice
     except OSError:
         raise UserError(
             "microphones need the PortAudio library (Debian, Ubuntu: apt install libportaudio2)"
         ) from None
+    except Exception as error:  # its PortAudioError cannot be named when the import fails
+        raise UserError(f"the sound system does not start: {error.args[0]}") from error
     return sounddevice
 
 
@@ -61,16 +63,15 @@ def with_named_microphones(meeting: Meeting) -> Meeting:
         return meeting
     names = [device.name for device in devices]
 
-    def named(media: Settings) -> Settings:
+    def named(media: Media) -> dict[str, str]:
         if media.audio and media.audio.startswith("mic:") and media.audio != DEFAULT:
             with contextlib.suppress(UserError):  # it may be plugged in later
                 name = find_device(media.audio, devices, "microphone").name
                 if names.count(name) == 1:
-                    return msgspec.structs.replace(media, audio=f"mic:{name}")
-        return media
+                    return {"audio": f"mic:{name}"}
+        return {}
 
-    people = [named(person) for person in meeting.participants]
-    return msgspec.structs.replace(named(meeting), participants=people)
+    return amended(meeting, named)
 
 
 def microphone_sound(
@@ -105,8 +106,10 @@ def _input_stream(source: Source, callback: Callable[..., None]) -> Iterator[Any
     try:
         with _portaudio_lock:
             if not _open_streams:  # PortAudio sees a replugged device only when it starts afresh
-                portaudio._terminate()
-                portaudio._initialize()
+                with contextlib.suppress(portaudio.PortAudioError):  # the last start failed
+                    portaudio._terminate()
+                with silenced_stderr():
+                    portaudio._initialize()
             stream = _open(portaudio, source, callback)
             _open_streams.add(stream)
         try:

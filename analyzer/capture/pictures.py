@@ -9,8 +9,8 @@ from fractions import Fraction
 import av
 from av.video.stream import VideoStream
 
-from analyzer.capture.containers import SIZE_LIMIT
-from analyzer.capture.timeline import Packet
+from analyzer.capture.containers import SIZE_LIMIT, Packet
+from analyzer.capture.timeline import JUMP_S
 from analyzer.feed import Link
 
 TICK = Fraction(1, 1_000_000)  # packets are restamped in meeting time
@@ -75,7 +75,9 @@ class PictureDecoder:
         self._context.skip_frame = "NONREF" if self._skips and not wanted else "DEFAULT"
         packet.pts, packet.dts, packet.time_base = round(time_s * TICK.denominator), None, TICK
         self._stamps.append(packet.pts)
-        return self._due(self._context.decode(packet))
+        # A frame comes out before any packet that shows much earlier goes in, unless its stamp is
+        # damaged. Trusting that one would pass over all the frames up to it.
+        return self._due(self._context.decode(packet), latest_s=time_s + JUMP_S)
 
     @property
     def source_fps(self) -> float | None:
@@ -83,8 +85,12 @@ class PictureDecoder:
         steps_s = [b - a for a, b in itertools.pairwise(sorted(self._times_s)) if b - a > 1e-3]
         return 1 / statistics.median(steps_s) if steps_s else None
 
+    @property
+    def gave_frames(self) -> bool:
+        return self._last_slot > -math.inf
+
     def flush(self) -> list[tuple[float, av.VideoFrame]]:
-        return self._due(self._context.decode(None))
+        return self._due(self._context.decode(None), latest_s=math.inf)
 
     def _slot(self, time_s: float) -> int:
         if self._first_s is None:
@@ -103,11 +109,13 @@ class PictureDecoder:
             del self._chosen[next(iter(self._chosen))]
         return chosen
 
-    def _due(self, frames: list[av.VideoFrame]) -> list[tuple[float, av.VideoFrame]]:
+    def _due(
+        self, frames: list[av.VideoFrame], latest_s: float
+    ) -> list[tuple[float, av.VideoFrame]]:
         due = []
         for frame in frames:
             stamp = self._stamps.popleft() if self._stamps else frame.pts
-            if stamp is None or stamp < 0:
+            if stamp is None or not 0 <= stamp <= latest_s * TICK.denominator:
                 continue
             time_s = stamp / TICK.denominator
             slot = self._slot(time_s)

@@ -11,6 +11,7 @@ from analyzer.feed import Link
 from bridge.messages import Event
 
 GRACE_S = 0.04  # for the last frame and sound of a second to arrive
+HICCUP_DROPS = 2  # in a second; they are counted, but are no overload
 
 
 def observe(
@@ -26,8 +27,8 @@ def observe(
             stack.callback(readers[-1].close)
 
         first = max(int(link.now()), 0) if live and link.now else 0
+        drops = link.drops
         for second in itertools.count(first):
-            drops = link.drops
             more = [reader.advance(second + 1) for reader in readers]
             if live:
                 _wait(link, second + 1 + GRACE_S)
@@ -41,12 +42,13 @@ def observe(
             link.fps = float(max(event.frames for event in events.values()))
             if troubles := [reader.trouble for reader in readers if reader.trouble]:
                 link.state, link.detail = "reconnecting", "; ".join(troubles)
-            elif link.drops > drops:
+            elif link.drops - drops > HICCUP_DROPS:
                 link.state = "overloaded"
                 wanted = intakes[0].meeting.fps
                 link.detail = f"too little CPU: {link.fps:g} of {wanted:g} frames analysed"
             else:
                 link.state = "running"
+            drops = link.drops
             yield list(events.values())
     link.state = "ended"
 

@@ -1,6 +1,10 @@
 """Which file, device or stream shows and hears whom."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec.structs import replace
 
 from analyzer.capture.passwords import redact
 from analyzer.meeting import Media, Meeting, Participant, is_live
@@ -60,6 +64,12 @@ def _sound_source(found: list[Source], address: str, media: Media) -> Source:
             return source
     found.append(Source(address, media, offset_s))
     return found[-1]
+
+
+def amended(meeting: Meeting, changes: Callable[[Media], dict[str, Any]]) -> Meeting:
+    """Return the meeting with the changes made to its own settings and to each person's."""
+    people = [replace(person, **changes(person)) for person in meeting.participants]
+    return replace(meeting, participants=people, **changes(meeting))
 
 
 def grouped(sources: list[Source]) -> list[list[Source]]:

@@ -9,10 +9,9 @@ from av.stream import Stream
 
 from analyzer.capture.cameras import open_camera
 from analyzer.capture.clock import SourceClock
-from analyzer.capture.containers import SIZE_LIMIT
+from analyzer.capture.containers import SIZE_LIMIT, Packet, demux
 from analyzer.capture.passwords import with_login
 from analyzer.capture.source import Source
-from analyzer.capture.timeline import Packet
 
 OPEN_TIMEOUT_S = 4.0
 SILENCE_S = 2.5  # without a packet; the watchdog then opens the source again
@@ -24,6 +23,7 @@ NETWORK_OPTIONS = {
     "analyzeduration": "500000",  # microseconds; FFmpeg would study the stream for 5 s
     "fpsprobesize": "0",
     "max_delay": "200000",  # microseconds to wait for a UDP packet that is out of order
+    "http_proxy": "",  # a proxy set in the environment would see the pictures and the password
     "threads": "1",
     **SIZE_LIMIT,
 }
@@ -101,7 +101,7 @@ def _polled(container: InputContainer, streams: list[Stream]) -> "Iterator[Packe
     """Yield None whenever a device has nothing ready."""
     while True:
         try:
-            yield from (packet for packet in container.demux(streams) if packet.size)
+            yield from demux(container, streams)
             return
         except av.BlockingIOError:
             time.sleep(POLL_S)

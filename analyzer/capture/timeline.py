@@ -1,17 +1,15 @@
 """A file's packets in their places in time, and an account of what could not be read."""
 
+import contextlib
 import itertools
 from collections.abc import Iterator
 from datetime import timedelta
-from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer
 from av.stream import Stream
 
-from analyzer.capture.containers import duration_s, read_only, start_s
-
-Packet: TypeAlias = "av.Packet[Any]"
+from analyzer.capture.containers import Packet, demux, duration_s, read_only, start_s
 
 JUMP_S = 1.0  # a step in time that is no ordinary gap between packets
 MAX_GAP_S = 3600.0  # in a file of unknown length, a longer step is a new clock and not a pause
@@ -37,14 +35,17 @@ class Timeline:
         """Yield each packet with the time at which it is shown, in the order of decoding."""
         shift_s = -start_s(self._container)
         if from_s > SEEK_MARGIN_S and self._stated_s:
-            self._container.seek(round((from_s - SEEK_MARGIN_S - shift_s) * av.time_base))
+            with contextlib.suppress(av.FFmpegError):  # then it is read from the start
+                self._container.seek(round((from_s - SEEK_MARGIN_S - shift_s) * av.time_base))
         last_s, step_s = None, DEFAULT_STEP_S
         stamped = ((self._stamp_s(packet), packet) for packet in self._read())
         ahead = itertools.pairwise(itertools.chain(stamped, [(None, av.Packet())]))
         for (stamp_s, packet), (next_stamp_s, _) in ahead:
             expected_s = 0.0 if last_s is None else last_s + step_s
             time_s = expected_s if stamp_s is None else stamp_s + shift_s
-            if last_s is not None and stamp_s is not None and abs(time_s - expected_s) > JUMP_S:
+            if last_s is None and not self._plausible(time_s, 0):
+                shift_s, time_s = shift_s - time_s, 0  # a stream with a clock of its own
+            elif last_s is not None and stamp_s is not None and abs(time_s - expected_s) > JUMP_S:
                 if next_stamp_s is not None and abs(next_stamp_s + shift_s - last_s) < JUMP_S:
                     time_s = expected_s  # one damaged timestamp
                 elif time_s < last_s or not self._plausible(time_s, last_s):
@@ -73,14 +74,14 @@ class Timeline:
         kind = "pictures" if self._stream.type == "video" else "sound"
         notes = []
         if self._lost:
-            spans = [f"{_clock(a)} to {_clock(max(b, a + 1))}" for a, b in self._lost[:SPANS_SHOWN]]
+            spans = [f"{_clock(a)} to {_clock(max(b, 0) + 1)}" for a, b in self._lost[:SPANS_SHOWN]]
             if more := len(self._lost[SPANS_SHOWN:]):
                 spans.append(f"{more} more places")
             notes.append(f"{kind} damaged or missing at {', '.join(spans)}")
         if self._stated_s and self._end_s < self._stated_s - JUMP_S:
             notes.append(
                 f"no {kind} after {_clock(self._end_s)}, though it should last "
-                f"{_clock(self._stated_s)} (was it cut short?)"
+                f"{_clock(round(self._stated_s))} (was it cut short?)"
             )
         return "; ".join(notes) or None
 
@@ -97,10 +98,9 @@ class Timeline:
         errors = 0
         while errors < MAX_READ_ERRORS:
             try:
-                for packet in self._container.demux(self._stream):
-                    if packet.size:
-                        errors = 0
-                        yield packet
+                for packet in demux(self._container, [self._stream]):
+                    errors = 0
+                    yield packet
                 return
             except av.FFmpegError:
                 errors += 1
@@ -108,4 +108,4 @@ class Timeline:
 
 
 def _clock(time_s: float) -> str:
-    return str(timedelta(seconds=max(round(time_s), 0)))
+    return str(timedelta(seconds=max(int(time_s), 0)))

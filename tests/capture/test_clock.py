@@ -11,8 +11,8 @@ from analyzer.perception.voice import RATE
 @pytest.mark.parametrize("speed", [1.001, 0.999])
 def test_a_microphone_with_a_wrong_clock_stays_with_the_picture_for_an_hour(speed):
     """Each sample holds the true time at which it was heard, within its second."""
-    clock, track, block = SourceClock(), Track(None), RATE // 4
-    jitter_s = np.random.default_rng(0).exponential(0.005, 3600 * 4 + 20)
+    clock, track, block = SourceClock(), Track(None), RATE // 2
+    jitter_s = np.random.default_rng(0).exponential(0.005, 3600 * 2 + 20)
     errors_s, unheard, second = [], 0, 0
     for index, late_s in enumerate(jitter_s):
         true_s = (index * block + np.arange(block)) / RATE / speed

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from analyzer.capture.feeds import capture_feeds, prepare
+from analyzer.feed import Link
 from analyzer.meeting import Meeting, Participant
 from bridge.errors import UserError
 from tests.support.media import observed, speech, turns, write
@@ -50,6 +51,14 @@ def test_each_seat_reads_its_channel_of_a_recorder_file(data, tmp_path):
     assert [speech(events) for events in observed(table).values()] == [[False, True], [True, False]]
     with pytest.raises(UserError, match='"P1" has audio_channel = 9, but the last channel is 8'):
         prepare(meeting({"audio_channel": 9}, audio=str(path)))
+
+
+def test_a_shared_picture_gives_each_person_a_face_and_all_the_same_sound(data):
+    (feed,) = capture_feeds(meeting({}, {}, video=str(data / "group" / "split_screen_two.mp4")))
+    left, right = next(feed.events(Link()))
+    assert left.face.x[0] < 0 < right.face.x[0]
+    assert left.voice is not None
+    assert left.voice == right.voice
 
 
 def test_one_camera_for_two_seats_is_refused():

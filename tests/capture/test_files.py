@@ -1,12 +1,15 @@
+import contextlib
 import pickle
 import socket
 from fractions import Fraction
+from types import SimpleNamespace
 
 import av
 import cv2
 import numpy as np
 import pytest
 
+from analyzer.capture import intake
 from analyzer.capture.feeds import capture_feeds, prepare
 from analyzer.feed import Link
 from bridge.errors import UserError
@@ -192,6 +195,30 @@ def test_damage_in_the_middle_leaves_the_rest_in_place(name, tmp_path, expected,
     assert yaws(events[9:12]) == like(expected)
     assert speech(events[9:12]) == [True, False, True]
     assert "pictures damaged or missing at 0:00:0" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["noise.ts", "noise.mkv", "noise.mp4", "noise.avi"])
+def test_random_damage_is_refused_or_reported(name, tmp_path, monkeypatch):
+    blind = SimpleNamespace(see=lambda *_: None, take=lambda _: [None], close=lambda: None)
+    monkeypatch.setattr(intake, "FaceWatcher", lambda *_, **__: blind)
+    path = write(tmp_path / name, draw=lambda t: np.roll(photo(0)[::4, ::4], int(t * 25), axis=1))
+    whole, rng, read = np.fromfile(path, np.uint8), np.random.default_rng(0), 0
+    for _ in range(25):
+        damaged, link = whole.copy(), Link()
+        damaged[rng.integers(len(whole), size=30)] = rng.integers(256, size=30)
+        damaged.tofile(path)
+        with contextlib.suppress(UserError):
+            frames = sum(event.frames for event in observed(alone(path), link).get("P1", []))
+            assert frames >= 20 or link.detail, "more than a second of 30 frames went unsaid"
+            read += frames > 0
+    assert read >= 10
+
+
+def test_a_stream_that_turns_up_midway_is_ignored(tmp_path):
+    silent = write(tmp_path / "a.ts", 9, draw=lambda _: photo(0)[::4, ::4], rate=1)
+    voiced = write(tmp_path / "b.ts", 2, draw=lambda _: photo(0)[::4, ::4], rate=1, sound=turns(2))
+    (tmp_path / "joined.ts").write_bytes(silent.read_bytes() * 3 + voiced.read_bytes())
+    assert sum(event.frames for event in events_of(tmp_path / "joined.ts")) == 29
 
 
 def test_what_is_no_video_is_refused_in_one_line(tmp_path, plain):

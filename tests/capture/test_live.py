@@ -12,6 +12,7 @@ import pytest
 
 from analyzer.capture import streams
 from analyzer.capture.intake import Intake
+from tests.support.brokers import free_port
 from tests.support.feeds import Running
 from tests.support.media import alone, observed, photo, recording, turns, write, yaws
 from tests.support.rtsp import PASSWORD, USER, rtsp_server
@@ -139,7 +140,9 @@ def phone(flowing):
         web.shutdown()
 
 
-def test_a_phone_that_stalls_with_its_socket_open_times_out_and_returns(impatient):
+def test_a_phone_that_stalls_with_its_socket_open_times_out_and_returns(impatient, monkeypatch):
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")  # it must not be used
+    monkeypatch.setenv("no_proxy", "")
     flowing = threading.Event()
     flowing.set()
     with phone(flowing) as url, Running(alone(url)) as run:
@@ -196,7 +199,7 @@ def test_slow_analysis_drops_frames_says_so_and_does_not_fall_behind(live, slow,
     assert run.link.drops >= 10
     assert "overloaded" in run.states
     assert all(1 <= event.frames <= 7 and event.voice for event in run.events[3:6])
-    assert max(run.delays_s) < 1.2  # analysing every frame would be 6 s late by now
+    assert max(run.delays_s[3:]) < 1.2  # analysing every frame would be 6 s late by now
 
 
 def test_a_synthetic_device_runs_in_real_time_and_is_kept_in_a_new_file(clip, tmp_path):

@@ -22,7 +22,9 @@ def test_labelled_speech_is_found_even_on_a_quiet_microphone(data, gain_db, leas
         voices = measured(np.round(sound * 32768) / 32768)
         found.append(np.ravel([voice.probability for voice in voices]) >= 0.5)
     found = np.array(found)
-    assert (found[spoken].mean() + (~found[~spoken]).mean()) / 2 >= least
+    accuracy = (found[spoken].mean() + (~found[~spoken]).mean()) / 2
+    print(f"balanced accuracy at {gain_db} dB: {accuracy:.3f}")
+    assert accuracy >= least
 
 
 def test_levels_are_true_and_in_their_own_tenth():

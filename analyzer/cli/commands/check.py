@@ -63,17 +63,13 @@ def command(
 
 
 def _broker_answers(url: str | None) -> bool:
-    from contextlib import AsyncExitStack
-
+    from analyzer.service.host import open_broker
     from bridge import loop
     from bridge.client import Client
-    from bridge.embedded import embedded_broker
 
     async def connect() -> None:
-        async with AsyncExitStack() as stack:
-            broker = url or await stack.enter_async_context(embedded_broker())
-            client = await stack.enter_async_context(Client(broker))
-            typer.echo(f"ok     {client.broker.url if url else 'the embedded broker'} answers")
+        async with open_broker(url) as broker, Client(broker):
+            typer.echo(f"ok     {broker.url if url else 'the embedded broker'} answers")
 
     try:
         return loop.run(connect())
