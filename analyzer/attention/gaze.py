@@ -35,7 +35,7 @@ def slice_means(faces: Sequence[Face | None], names: Sequence[str], slices: int)
         for _, face in shown
     )
     table = np.array(list(chain.from_iterable(columns)), np.float64).reshape(len(names) + 1, -1)
-    seats = np.repeat([seat for seat, _ in shown], [len(face.t_s) for _, face in shown])
+    seats = np.array([seat for seat, face in shown for _ in face.t_s], np.intp)
     cells = seats * slices + np.minimum(table[0] * slices + 1e-6, slices - 1).astype(np.intp)
     size = len(faces) * slices
     known = np.isfinite(table[1:])

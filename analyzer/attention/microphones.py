@@ -15,6 +15,7 @@ LOUDEST_DB = 20.0
 AUDIBLE_DB = 3.0  # above the noise floor
 CLEAR_DB = 12.0  # speech this far above the floor is clear enough to learn from
 EVERYWHERE_DB = 2.0  # a sound this even over three microphones comes from none of their owners
+ALIKE_SHARE, ALIKE_FADING = 0.05, 0.99  # over the last hundred seconds of speech or so
 OVERLAP_DB = 1.5  # a second voice adds at least this to the leak ...
 OVERLAP_SPREADS = 3.0  # ... and this many times what the leak varies as the speaker moves
 FIRST_SPREAD_DB = 2.0
@@ -29,6 +30,12 @@ class Microphones:
         self._leak_db = np.full((n, n), np.nan)  # the column's level minus the speaking row's
         self._spread_db = np.full(n, FIRST_SPREAD_DB)
         self._leak_seconds = np.zeros(n)
+        self._told_apart = self._compared = 0.0  # slots of clear speech, fading
+
+    @property
+    def alike(self) -> bool:
+        """Whether the microphones hear everyone alike, as when one sound is on every track."""
+        return self._told_apart < ALIKE_SHARE * self._compared
 
     def sources(self, level_db: Floats, voiced: Bools, *, learn: bool) -> Bools | None:
         """Tell in which [n, VOICE_SLOTS] a sound comes from the microphone's owner.
@@ -61,9 +68,12 @@ class Microphones:
         own &= (smooth > floor + 2 * AUDIBLE_DB) & voiced[seats]
         own[loudest] = True
         own &= audible
+        apart = even[loudest] - even.min(axis=0) > EVERYWHERE_DB
         if len(seats) > 2:
-            own &= even[loudest] - even.min(axis=0) > EVERYWHERE_DB
+            own &= apart
         if learn:
+            self._told_apart = self._told_apart * ALIKE_FADING + (apart & clear).sum()
+            self._compared = self._compared * ALIKE_FADING + clear.sum()
             speaker = np.bincount(first[clear]).argmax()
             self._hear_leak(seats, speaker, smooth[:, clear & (first == speaker)])
         sources = np.zeros(level_db.shape, bool)

@@ -52,7 +52,10 @@ class TableAttention:
         if any(e and e.speaking is None and (e.voice or e.face) for e in events):
             heard = self._speech.read(events, learn=learn)
             speaking = np.where(np.isnan(speaking), heard, speaking)
-        faces = [e.face if e and e.looks_at is None else None for e in events]
+        faces = [
+            e.face if e and e.looks_at is None and e.face and e.face.yaw_deg else None
+            for e in events
+        ]
         if self._roster.layout != "call" and any(faces):
             shown = np.array([face is not None for face in faces])
             if learn:
