@@ -65,11 +65,11 @@ class Analysis:
     @cached_property
     def turns(self) -> pd.DataFrame:
         """A row for each turn at speaking."""
-        ids = dict(enumerate(self.roster.ids))
+        ids: dict[int | None, str] = dict(enumerate(self.roster.ids))
         rows = [
-            (self.roster.meeting, of.span.game, of.span.round, ids[seat], *times, ids.get(other))
+            (self.roster.meeting, of.span.game, of.span.round, ids[seat], start, end, ids.get(to))
             for of in self._by_round
-            for seat, *times, other in of.turns
+            for seat, start, end, to in of.turns
         ]
         kinds = dict.fromkeys(("meeting", "game", "round", "participant"), "string")
         kinds |= {"start_s": "float64", "end_s": "float64", "interrupts": "string"}
@@ -193,7 +193,7 @@ class Analysis:
         }
 
 
-def _named(codes: np.ndarray, names: list[str]) -> pd.Categorical:
+def _named(codes: np.ndarray, names: list[str]) -> "pd.Categorical[str]":
     return pd.Categorical.from_codes(codes, pd.Index(names))
 
 

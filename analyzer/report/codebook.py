@@ -10,8 +10,8 @@ TURN = (
     f"with no pause of {PAUSE_S:g} s."
 )
 INTERRUPTION = (
-    f"An interruption is a turn that starts during another, overlaps it by {SHORTEST_OVERLAP_S:g} s "
-    "or more and outlasts it."
+    f"An interruption is a turn that starts during another, overlaps it by "
+    f"{SHORTEST_OVERLAP_S:g} s or more and outlasts it."
 )
 KEYS = {
     "meeting": "The recording's id.",
@@ -90,8 +90,9 @@ def describe(table: str, column: str) -> str:
     if column.startswith("liar_rank_"):
         signal = column.removeprefix("liar_rank_")
         return f"Rank at the table by mean {signal} in the game so far; 1 is highest."
-    if column.startswith("au"):
-        return f"Mean of action unit {column[2:]}, from 0 (their neutral face) to 1."
+    if column.startswith("face_action_"):
+        action = column.removeprefix("face_action_")
+        return f"Mean of the facial action {action}, from 0 (their neutral face) to 1."
     return (KEYS | PEOPLE | TURNS | BY_TABLE.get(table, {}))[column]
 
 

@@ -87,7 +87,7 @@ class Arrow(NamedTuple):
 def ring(n: int) -> Floats:
     """Return [n, 2] places, clockwise from the top."""
     angles = 2 * np.pi * np.arange(n) / n
-    return RING * np.column_stack((np.sin(angles), -np.cos(angles)))
+    return np.column_stack((RING * np.sin(angles), -RING * np.cos(angles)))
 
 
 def arrows(network: Floats) -> list[Arrow]:

@@ -74,10 +74,10 @@ def _write_recording(source: Source, model: Model, path: Path, limit_s: int | No
         path.open("wb") as file,
         closing(offline.events(source, model.channels, limit_s)) as events,
     ):
-        file.write(recording.header())
-        file.writelines(map(recording.record, (source.roster, *source.marks)))
+        file.write(recording.header() + recording.record(source.roster))
+        file.writelines(map(recording.record, source.marks))
         for second, batch in enumerate(tracked(events, source, limit_s)):
-            file.writelines(map(recording.record, (*batch, Close(second))))
+            file.writelines([*map(recording.record, batch), recording.record(Close(second))])
 
 
 def _write_results(analysis: Analysis, folder: Path, wanted: Collection[str]) -> None:

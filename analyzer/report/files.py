@@ -1,29 +1,19 @@
 """Writes folders of results: whole or not at all, and over nothing unasked."""
 
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
-import tomlkit
 
 from analyzer.outputs import check_output
 from analyzer.sheets import as_text
 from bridge.errors import UserError
 
 BYTE_ORDER_MARK = "\ufeff".encode()  # without it, Excel garbles names that are not ASCII
-HINTS = {
-    "layout": '"table": a camera in front of each person; "call": not in one room',
-    "deceivers": "how many players have a deceiving role",
-    "turns": "who spoke when",
-    "marks": "game boundaries and pauses",
-    "looks": "who looks at whom, in the SNAP layout",
-    "player": "a moderator: never a suspect",
-    "region": "left, top, width and height, as shares of the picture",
-}
 
 
 @contextmanager
@@ -39,7 +29,7 @@ def staged(
         for path in (folder / name for name in names):
             check_output(path, inputs, force=True)
             if path.exists() and not force:
-                raise UserError(f"{path}: already exists; choose another folder, or add --force")
+                raise UserError(f"{path}: already exists; choose another --out, or add --force")
 
     if folder.is_file():
         raise UserError(f"{folder}: is a file; give a folder")
@@ -69,26 +59,3 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 def _cell(text: str) -> str:
     """A negative number in one of the user's own columns is no formula."""
     return text if text.removeprefix("-").replace(".", "", 1).isdigit() else as_text(text)
-
-
-def meeting_text(
-    heading: str, settings: Mapping[str, object], people: Iterable[Mapping[str, object]]
-) -> str:
-    """Return a commented meeting file. Settings that are None are left out."""
-    document = tomlkit.document()
-    for line in heading.splitlines():
-        document.add(tomlkit.comment(line))
-    seats = tomlkit.aot()
-    for part in (settings, *people):
-        table = document if part is settings else tomlkit.table()
-        for name, value in part.items():
-            if value is not None:
-                item = tomlkit.item(value)
-                if name in HINTS:
-                    item.comment(HINTS[name])
-                table.add(name, item)
-        if part is not settings:
-            seats.append(table)
-    document.add(tomlkit.nl())
-    document.add("participants", seats)
-    return tomlkit.dumps(document)

@@ -14,10 +14,12 @@ import numpy as np
 import pandas as pd
 from pympi import Eaf
 
+from analyzer.meeting import Meeting, Participant
 from analyzer.replay.snap import DECIMALS, ROWS_A_SECOND
 from analyzer.report.drawing import runs
-from analyzer.report.files import meeting_text, write_csv
+from analyzer.report.files import write_csv
 from analyzer.report.history import History
+from analyzer.report.meeting_text import meeting_text
 from analyzer.report.speech import stretches
 from analyzer.second import AWAY_COLUMN, SCREEN_COLUMN
 from analyzer.sheets import as_text
@@ -68,13 +70,20 @@ def write_meeting(history: History, path: Path, looks: str, turns: str | None) -
     roster = history.roster
     marks = pd.DataFrame(_marks(history), columns=["time", "mark", "participant", "label"])
     write_csv(marks.sort_values("time", kind="stable"), path.with_name("marks.csv"))
-    settings = {"id": roster.meeting, "looks": looks, "turns": turns, "marks": "marks.csv"}
-    kept = {name: getattr(roster, name) or None for name in ("window_s", "deceivers", "simulated")}
-    people = [
-        {"id": seat.id, "name": seat.name, "player": None if seat.player else False}
-        for seat in roster.participants
-    ]
-    text = meeting_text("Reads the exports beside it back.", settings | kept, people)
+    meeting = Meeting(
+        id=roster.meeting,
+        participants=[
+            Participant(id=s.id, name=s.name, player=s.player) for s in roster.participants
+        ],
+        layout="call" if roster.layout == "call" else "table",  # the looks need no geometry now
+        window_s=roster.window_s,
+        deceivers=roster.deceivers,
+        simulated=roster.simulated,
+        looks=str(path.with_name(looks)),
+        turns=turns and str(path.with_name(turns)),
+        marks=str(path.with_name("marks.csv")),
+    )
+    text = meeting_text(meeting, path.parent, "Reads the exports beside it back.")
     path.write_text(text, encoding="utf-8")
 
 

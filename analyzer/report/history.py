@@ -41,7 +41,7 @@ class History:
     scores: Floats  # [T, n, 4] suspicion, its interval's two ends, and DeceptionRank
     face_found: Floats  # share of the analysed pictures that showed the face
     blinks: Floats
-    units: dict[str, Floats]  # each action unit's mean
+    units: dict[str, Floats]  # each facial action's mean, by its column's name
     games: list[Span]
     rounds: list[Span]
     roles: dict[str, dict[str, bool]]  # by game and id: true for a deceiver, where it is known
@@ -120,7 +120,7 @@ def read_history(
         scores=np.array(scores),
         face_found=measured["found"],
         blinks=measured["blinks"],
-        units={name: measured[name] for name in names if name.startswith("au")},
+        units={name: measured[name] for name in names if name.startswith("face_action_")},
         games=[span for span in spans if span.round is None],
         rounds=_rounds([span for span in spans if span.round is not None]),
         roles={
@@ -148,7 +148,7 @@ def _face(event: Event | None) -> dict[str, float | None]:
         return {}
     if (face := event.face) is None:
         return {"found": 0.0}
-    means = {unit: sum(series) / len(series) for unit, series in face.units.items()}
+    means = {f"face_action_{unit}": sum(each) / len(each) for unit, each in face.units.items()}
     found = len(face.t_s) / max(event.frames, len(face.t_s))
     return {**means, "found": found, "blinks": face.blinks}
 

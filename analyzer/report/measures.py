@@ -29,7 +29,7 @@ def measure(history: History, span: Span) -> Measures:
     tally = Tally(n)
     for index in at:
         tally.add(history.seconds[index])
-    result = standing(tally, history.suspects[at].any(axis=0))
+    result = standing(tally, history.suspects[at].max(axis=0))
     features = dict(zip(FEATURES, result.features.T, strict=True))
     looks, seconds_on = history.looks[at], tally.totals_s()
     turns = _turns(history, span)

@@ -21,19 +21,24 @@ PAIRS_LISTED = 5
 THIN_SHARE = 0.5  # measures from less of the game than this get a warning
 
 
-def write_page(history: History, games: list[Measures], path: Path) -> None:
-    check_output(path, history.source.files, ours=PAGE_START)
-    pages = jinja2.Environment(
+def pages() -> jinja2.Environment:
+    templates = jinja2.Environment(
         loader=jinja2.PackageLoader("analyzer.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    pages.tests["known"] = lambda values: bool(np.isfinite(values).any())
-    pages.filters["highest"] = lambda values: float(np.nan_to_num(values).max()) or 1.0
-    pages.filters["shown"] = _shown
-    page = pages.get_template("report.html").render(
+    templates.tests["known"] = lambda values: bool(np.isfinite(values).any())
+    templates.filters["highest"] = lambda values: float(np.nan_to_num(values).max()) or 1.0
+    templates.filters["shown"] = _shown
+    return templates
+
+
+def write_page(history: History, games: list[Measures], path: Path) -> None:
+    check_output(path, history.source.files, ours=PAGE_START)
+    template = pages().get_template("report.html")
+    page = template.render(
         roster=history.roster,
         names=history.names,
         length_s=len(history.seconds),

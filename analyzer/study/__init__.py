@@ -1,0 +1,1 @@
+"""A study from start to finish: set-up, the study table, agreement with coders, and consent."""
