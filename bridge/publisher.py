@@ -38,11 +38,14 @@ class Publisher:
     """Sends one participant's events, and keeps each until the service has acknowledged it.
 
         async with Publisher("mqtt://localhost:1883", "game-night", "P1") as publisher:
+            second = int(publisher.now())
             while not publisher.ended:
-                second = int(publisher.now())
+                await asyncio.sleep(second + 1 - publisher.now())
                 await publisher.send(Event(participant="P1", second=second, looks_at=...))
+                second += 1
 
     Entering waits for a service, which starts the meeting from `roster` if it does not know it.
+    The clock runs only in a live meeting; any other is paced by `send`.
     Leaving waits until every event is acknowledged. With a password and no user name, it logs in
     as the participant.
     """
@@ -85,7 +88,7 @@ class Publisher:
             await stack.enter_async_context(self._client)
             await stack.enter_async_context(running(self._listen(), self._greet()))
             if not await wait(self._news, SAY_WAITING_S):
-                log.info(f"{self.participant}: waiting for a service to take the meeting")
+                log.info(f"{self.participant}: waiting for `serve` (or the ACL bars this login)")
             while not (self._joined or self.ended):
                 await self._next_news()
             self._stack = stack.pop_all()
@@ -110,6 +113,9 @@ class Publisher:
 
     async def send(self, event: Event) -> None:
         """Send the event of a second. It waits while the event is ahead of the meeting."""
+        if self.roster is None or self.roster.live or self.ended:
+            await asyncio.sleep(0)  # a caller that never waits must not starve the connection
+        self._check_welcome()
         if self.ended or self.roster is None:
             return
         payload = self._encoded(event)
@@ -172,6 +178,9 @@ class Publisher:
         if not self._refusal:
             self._news.clear()
             await self._news.wait()
+        self._check_welcome()
+
+    def _check_welcome(self) -> None:
         if self._refusal:
             raise UserError(f'meeting "{self.meeting}": {self._refusal}')
 

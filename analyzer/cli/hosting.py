@@ -38,8 +38,10 @@ def play(
 ) -> bool:
     """Run a meeting and print its summary. Return False if it was interrupted."""
     last: Frame | None = None
-    live = source.roster.live
-    total = min(filter(None, (seconds, None if live else source.seconds)), default=None)
+    live = source.roster.live or record is not None
+    total = min(
+        filter(None, (seconds, None if source.roster.live else source.seconds)), default=None
+    )
     over = False
     progress = track(iter(lambda: over, True), "Seconds scored", total)
 
@@ -52,7 +54,8 @@ def play(
                 check_folder(record)
             write = stack.enter_context(frame_writer(scores, source.files, live=live))
             log.info(f"Frames: {address.url}, topic {topic(source.roster.meeting, 'dashboard')}")
-            if dashboard:
+
+            async def show() -> None:
                 from bridge.dashboard.server import serve_dashboard
 
                 url = await stack.enter_async_context(serve_dashboard(address, port=port))
@@ -80,6 +83,7 @@ def play(
                 record=record,
                 attention=attention,
                 on_frame=take,
+                meanwhile=show if dashboard else None,
             )
 
     try:

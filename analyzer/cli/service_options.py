@@ -3,10 +3,15 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
 
 RECORDINGS = Path("recordings")
+INTERRUPTED = 130  # the status with which a shell reports Ctrl-C
+SLOWEST, FASTEST = 0.01, 10_000
 
+Speed = Annotated[
+    str, Option(metavar="1|10|max", help="Times real time, or max for as fast as it can go.")
+]
 BrokerPort = Annotated[
     int,
     Option(
@@ -23,3 +28,14 @@ DashboardPort = Annotated[
 ]
 Record = Annotated[Path, Option(metavar="FOLDER", help="Where recordings go.")]
 NoRecord = Annotated[bool, Option("--no-record", help="Keep no recording.")]
+
+
+def parse_speed(text: str) -> float | None:
+    if text.lower() == "max":
+        return None
+    try:
+        if SLOWEST <= (times := float(text.lower().removesuffix("x"))) <= FASTEST:
+            return times
+    except ValueError:
+        pass
+    raise BadParameter(f"give max, or a number from {SLOWEST} to {FASTEST}", param_hint="--speed")

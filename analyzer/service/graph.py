@@ -4,11 +4,10 @@ import asyncio
 import hashlib
 import logging
 import time
-from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace as with_terms
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
@@ -27,6 +26,8 @@ from bridge.messages import Event, Hello, Mark, Roster, State
 from bridge.topics import Topic, parse, topic
 
 SETTLE_S = 2.0  # after a start, for the workers of a running meeting to be heard before a new one
+LATE_S = 10
+REMEMBERED = 10 * MAX_MEETINGS  # rosters and ended sessions
 
 log = logging.getLogger(__name__)
 
@@ -65,13 +66,17 @@ class Service:
         self._sessions: dict[str, Session] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._retained: dict[str, Roster] = {}  # on the broker, for meetings that are not open
-        self._over: deque[tuple[str, str]] = deque(maxlen=10 * MAX_MEETINGS)
+        self._over: dict[tuple[str, str], None] = {}  # meeting and session, oldest first
         self._intake = Intake("outside any running meeting")
         self._started_s = time.monotonic()
         # With a share, the broker is asked only for the events of this service's own meetings.
         kinds = ("roster", "hello") if share else ("roster", "hello", "events", "marks")
         filters = [topic(id_, kind) for id_ in self._listed or [None] for kind in kinds]  # type: ignore[arg-type]
         self._client = Client(broker, filters, on_connect=self._connected)
+
+    @property
+    def connected(self) -> bool:
+        return self._client.connected
 
     async def run(self) -> None:
         """Serve until cancelled. Running meetings are left for the next service to resume."""
@@ -87,6 +92,9 @@ class Service:
                 for session in self._sessions.values():
                     if not session.ended:
                         session.suspend()
+                for id_, (roster, _) in self._listed.items():
+                    if self._retained.get(id_) == roster:
+                        self._client.clear(topic(id_, "roster"))
 
     def _connected(self) -> None:
         for session in self._sessions.values():
@@ -102,6 +110,8 @@ class Service:
 
     def _route(self, where: Topic, delivery: Delivery) -> None:
         session = self._sessions.get(where.meeting)
+        if session and session.ended:
+            self._retire(session)
         if session is None or session.ended:
             mine = self._share is None or self._share.holds(where.meeting)
             session = self._consider(where, delivery) if mine else None
@@ -129,9 +139,8 @@ class Service:
 
     def _note(self, roster: Roster) -> None:
         id_ = roster.meeting
-        if id_ not in self._retained and len(self._retained) >= 10 * MAX_MEETINGS:
-            del self._retained[next(iter(self._retained))]
         self._retained[id_] = roster
+        _trim(self._retained)
         if not roster.hosted and self._share:
             self._client.subscribe(self._filters(id_))
         if not (roster.hosted or roster.session):
@@ -150,8 +159,10 @@ class Service:
             run = run or (listed and listed.roster)
         elif isinstance(message, Event) and message.session:
             run = kept if kept and kept.session == message.session else None
+        elif kept and isinstance(message, Event):
+            run = kept if _on_time(message, kept) or self._recent(kept) else _unstarted(kept)
         else:
-            run = kept and (kept if self._recent(kept) else _unstarted(kept))
+            run = kept if kept and (not kept.session or self._recent(kept)) else None
         if run is None or run.hosted:
             return None
         if (id_, run.session) in self._over:
@@ -188,20 +199,35 @@ class Service:
         if task.cancelled():
             return
         id_ = session.roster.meeting
-        self._over.append((id_, session.roster.session))
-        if self._sessions.get(id_) is session:
-            del self._sessions[id_]
-            self._client.unsubscribe(self._filters(id_))
+        self._retire(session)
         if error := task.exception():
             trace = None if isinstance(error, UserError) else error
             log.error(f"meeting {id_!r}: failed: {error}", exc_info=trace)
             session.end()
         log.info(f"meeting {id_!r}: ended")
 
+    def _retire(self, session: Session) -> None:
+        id_ = session.roster.meeting
+        if self._sessions.get(id_) is session:
+            del self._sessions[id_]
+            self._client.unsubscribe(self._filters(id_))
+            self._over[id_, session.roster.session] = None
+            _trim(self._over)
+
     def _filters(self, id_: str) -> list[str]:
         """Subscribing to a meeting's statuses only as it opens brings the retained ones then."""
         own = [topic(id_, "events"), topic(id_, "marks")] if self._share else []
         return [topic(id_, "status"), *own]
+
+
+def _trim(remembered: dict[Any, Any]) -> None:
+    if len(remembered) > REMEMBERED:
+        del remembered[next(iter(remembered))]
+
+
+def _on_time(event: Event, roster: Roster) -> bool:
+    """Tell whether an event that names no session counts its seconds from this roster's start."""
+    return bool(roster.start_time and abs(time.time() - roster.start_time - event.second) < LATE_S)
 
 
 def _unstarted(roster: Roster) -> Roster:

@@ -1,7 +1,7 @@
 """A whole meeting on one machine: its workers and its session, joined by a broker."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
@@ -66,10 +66,12 @@ async def host(
     record: Path | None = None,
     attention: TableAttention | None = None,
     on_frame: Callable[[Frame], None] | None = None,
+    meanwhile: Callable[[], Awaitable[None]] | None = None,
 ) -> None:
     """Run a meeting to its end. A speed of None is as fast as it can go.
 
-    Cancelling it ends the meeting in good order. `record` is a folder.
+    Cancelling it ends the meeting in good order. `record` is a folder. `meanwhile` runs while the
+    workers start, and ends before the meeting begins.
     """
     roster = msgspec.structs.replace(source.roster, session=new_session(), hosted=True)
     id_ = roster.meeting
@@ -92,6 +94,12 @@ async def host(
             if where := parse(delivery.topic):
                 session.offer(where, delivery)
 
+    async def score() -> None:
+        if meanwhile:
+            await asyncio.sleep(0)  # the workers go first
+            await meanwhile()
+        await session.run()
+
     unscored = msgspec.json.encode(State(state="waiting", session=roster.session))
     client = Client(
         broker,
@@ -104,7 +112,7 @@ async def host(
     jobs = [Job(feed, roster, broker, real_time, seconds) for feed in source.feeds]
     async with client:
         try:
-            async with running(session.run(), route(), *map(supervise, jobs)) as tasks:
+            async with running(score(), route(), *map(supervise, jobs)) as tasks:
                 try:
                     await _until_done_or_failed(tasks)
                 finally:

@@ -56,7 +56,11 @@ async def capture(jobs: Sequence[Job]) -> None:
     async with Client(broker.for_participant(jobs[0].feed.participants[0])):
         log.info(f"Sending {', '.join(job.name for job in jobs)} to {broker.url}")
     async with running(*map(supervise, jobs)) as tasks:
-        await asyncio.wait(tasks, return_when=asyncio.FIRST_EXCEPTION)
+        waiting = set(tasks)
+        while waiting:
+            done, waiting = await asyncio.wait(waiting, return_when=asyncio.FIRST_EXCEPTION)
+            for error in filter(None, (task.exception() for task in done if waiting)):
+                log.error(f"{error}; the other feeds go on")
 
 
 def _here(meeting: Meeting, ids: Sequence[str]) -> Meeting:

@@ -5,7 +5,6 @@ from typing import Annotated
 from typer import Exit, Option
 
 from analyzer.cli import options, service_options
-from analyzer.cli.commands.replay import INTERRUPTED, _speed
 
 MAX_SECONDS = 1800  # the videos take half a megabyte a second
 
@@ -14,7 +13,7 @@ def command(
     seconds: Annotated[
         int, Option(min=1, max=MAX_SECONDS, metavar="N", help="The length of the game.")
     ] = 180,
-    speed: Annotated[str, Option(metavar="1|10|max")] = "1",
+    speed: service_options.Speed = "1",
     scores: options.Scores = None,
     meeting_id: options.MeetingId = None,
     model: options.ModelFile = None,
@@ -33,7 +32,7 @@ def command(
       meeting-analyzer demo
       meeting-analyzer demo --seconds 30 --speed max --no-dashboard --scores scores.jsonl
     """
-    times = _speed(speed)
+    times = service_options.parse_speed(speed)
 
     from analyzer.cli.hosting import play
     from analyzer.scoring.load import load_model
@@ -58,7 +57,7 @@ def command(
         "A simulated game shows the machinery, not its accuracy."
     )
     if not finished:
-        raise Exit(INTERRUPTED)
+        raise Exit(service_options.INTERRUPTED)
 
 
 def _open(url: str) -> None:

@@ -1,18 +1,11 @@
-from typing import Annotated
-
-from typer import BadParameter, Exit, Option
+from typer import Exit
 
 from analyzer.cli import options, service_options
-
-INTERRUPTED = 130  # as a shell reports Ctrl-C
-SLOWEST, FASTEST = 0.01, 10_000
 
 
 def command(
     sources: options.Sources,
-    speed: Annotated[
-        str, Option(metavar="1|10|max", help="Times real time, or max for as fast as it can go.")
-    ] = "1",
+    speed: service_options.Speed = "1",
     scores: options.Scores = None,
     turns: options.Turns = None,
     marks: options.Marks = None,
@@ -38,7 +31,7 @@ def command(
       meeting-analyzer replay network7.csv.gz --speed 10
       meeting-analyzer replay meeting.toml --speed max --broker mqtt://localhost:1883
     """
-    times = _speed(speed)
+    times = service_options.parse_speed(speed)
 
     from analyzer.attention.table import TableAttention
     from analyzer.cli.hosting import play
@@ -80,15 +73,4 @@ def command(
         dashboard=not no_dashboard,
         port=port,
     ):
-        raise Exit(INTERRUPTED)
-
-
-def _speed(text: str) -> float | None:
-    if text.lower() == "max":
-        return None
-    try:
-        if SLOWEST <= (times := float(text.lower().removesuffix("x"))) <= FASTEST:
-            return times
-    except ValueError:
-        pass
-    raise BadParameter(f"give max, or a number from {SLOWEST} to {FASTEST}", param_hint="--speed")
+        raise Exit(service_options.INTERRUPTED)
