@@ -16,6 +16,7 @@ from analyzer.second import Floats
 
 Grid = NDArray[np.float32]
 
+CUE_WORTH = 0.7  # the cues of successive looks are not independent
 DRAWS = 16  # hypotheses that stand for all when a second is read
 MEMORY_LOOKS = 300.0  # what was learnt fades over this many looks
 HABIT_LOOKS = 20.0  # the usual habits count as much as this many observed looks
@@ -33,6 +34,14 @@ class Assumptions(NamedTuple):
     scatter_deg: Floats  # [t] of the looks at a target
     slack_deg: Floats  # [t] how far a target may be from where a hypothesis puts it
     usual: Floats  # [t] the share of looks that people in general give each target
+    cluster_worth: float  # how much it counts that looks cluster where a hypothesis expects
+
+
+class Expected(NamedTuple):
+    """Where each hypothesis puts each target, [n, t, shapes, offsets] each."""
+
+    angle_deg: Floats
+    squeeze: Floats  # scales the variance of the looks there
 
 
 class Draws(NamedTuple):
@@ -42,12 +51,13 @@ class Draws(NamedTuple):
     centre_deg: Grid
     variance: Grid  # of a look about the centre
     looks: Grid  # how many have gone to the target
+    doubt: Grid  # the part of the variance that is the centre's
 
 
 class Axis:
-    def __init__(self, assumed: Assumptions, expected_deg: Floats) -> None:
-        """`expected_deg` [n, t, shapes, offsets] is where each hypothesis puts each target."""
-        n, targets = expected_deg.shape[:2]
+    def __init__(self, assumed: Assumptions, expected: Expected) -> None:
+        n, targets = expected.angle_deg.shape[:2]
+        self._cluster_worth = assumed.cluster_worth
         self._prior = assumed.prior / assumed.prior.sum(axis=(1, 2, 3), keepdims=True)
         self._weights = self._prior.reshape(n, -1).copy()
         self._eye_weights = assumed.eye_weights
@@ -62,11 +72,13 @@ class Axis:
         self._variance = np.tile(self._usual_variance, (n, 1, 1))
         self._unfaded = np.zeros(n)
         self._seconds = 0
-        self.aim(expected_deg)
+        self.aim(expected)
 
-    def aim(self, expected_deg: Floats) -> None:
-        flat = _single(expected_deg).reshape(*self._looks.shape[:2], -1)
-        self._expected_deg = np.tile(flat, len(self._eye_weights))
+    def aim(self, expected: Expected) -> None:
+        self._expected_deg, self._squeeze = (
+            np.tile(_single(part).reshape(*self._looks.shape[:2], -1), len(self._eye_weights))
+            for part in expected
+        )
         self.draws = self._draw()
 
     def density(self, head_deg: Floats, eyes_deg: Floats) -> Grid:
@@ -79,42 +91,49 @@ class Axis:
         """Return the [n, t] variance of each target's direction."""
         centres = self.draws.centre_deg
         spread = centres - centres @ _MEAN[:, None]
-        doubt: Grid = (spread * spread + self.draws.variance - self._variance) @ _MEAN
+        doubt: Grid = (spread * spread + self.draws.doubt) @ _MEAN
         return doubt
 
     def learn(
-        self, head_deg: Floats, eyes_deg: Floats, cue: Floats, other: Floats, worth: Floats
+        self, head_deg: Floats, eyes_deg: Floats, chances: Floats, other: Floats, worth: Floats
     ) -> None:
         """Learn from one look of each person, which is `worth` [n] from 0 to 1 look.
 
-        cue: [n, t] how much likelier than usual each target is just now.
+        chances: [n, 2, t] whether each target is possible, and how much likelier than usual it is
+            just now.
         other: [n, t] the look's density on the other axis.
         """
-        n, targets, size = self._looks.shape
+        n, _, size = self._looks.shape
         gaze = head_deg[:, None] + eyes_deg[:, None] * self._eye_weights
         misses = _single(gaze).repeat(size // gaze.shape[1], axis=1)[:, None] - self._expected_deg
-        trust = 1 / (self._looks + self._firmness)
-        left = misses - self._misses_deg * trust
+        trust: Grid = np.reciprocal(self._looks + self._firmness)
+        left: Grid = misses - self._misses_deg * trust
         trust += 1
         trust *= self._variance
+        trust *= self._squeeze
         best = np.arange(n), slice(None), self._weights.argmax(axis=1)
         surprise = left[best] ** 2 / trust[best]
         joint = _student(left, trust)
         habit = self._looks + self.usual_looks
         joint *= habit
-        joint *= _single(cue * other / other.max(axis=1, keepdims=True))[..., None]
-        evidence = joint.sum(axis=1)
-        likelihood = evidence / (_single(cue)[:, None] @ habit)[:, 0]
+        other = other / other.max(axis=1, keepdims=True)
+        evidence = _single(chances * other[:, None]) @ joint
+        likelihoods = evidence / (_single(chances) @ habit)
+        likelihoods[:, 1] /= likelihoods[:, 0]  # what the cues add to the clustering
         if len(self._eye_weights) > 1:
-            likelihood *= self._breadth(gaze, worth).repeat(size // gaze.shape[1], axis=1)
-        self._weights *= np.exp(np.log(likelihood) * _single(worth)[:, None])
+            likelihoods[:, 0] *= self._breadth(gaze, worth).repeat(size // gaze.shape[1], axis=1)
+        powers = _single(np.outer(worth, (self._cluster_worth, CUE_WORTH)))
+        self._weights *= np.exp(powers[:, None] @ np.log(likelihoods))[:, 0]
         self._weights /= self._weights.sum(axis=1, keepdims=True)
 
-        joint *= (_single(worth)[:, None] / evidence)[:, None]
+        joint *= _single(chances[:, 1] * other * worth[:, None])[..., None]
+        joint /= evidence[:, 1:]
         shares = joint[best] * self._narrow
         squares = shares * surprise * (TAILS + 1) / (TAILS + surprise)
         self._scatter[0] += shares.sum(axis=1)
-        self._scatter[1] += squares.sum(axis=1) * (self._variance[:, 0, 0] / self._usual_variance[0])
+        self._scatter[1] += squares.sum(axis=1) * (
+            self._variance[:, 0, 0] / self._usual_variance[0]
+        )
         self._looks += joint
         joint *= misses
         self._misses_deg += joint
@@ -166,7 +185,8 @@ class Axis:
         trust = 1 / (looks + self._firmness)
         centre = self._expected_deg.take(cells) + self._misses_deg.take(cells) * trust
         eye_weight = _single(self._eye_weights[picked * len(self._eye_weights) // size])
-        return Draws(eye_weight, centre, self._variance * (1 + trust), looks)
+        variance = self._variance * self._squeeze.take(cells) * (1 + trust)
+        return Draws(eye_weight, centre, variance, looks, variance * trust / (1 + trust))
 
 
 _STEPS = (np.arange(DRAWS) + 0.5) / DRAWS

@@ -14,7 +14,10 @@ MAX_EYE_DEG = 45.0  # eyes turn no further
 MAX_HEAD_DEG = 120.0
 SAME_LOOK_DEG = 5.0  # directions this close are one look plus the tracker's jitter
 EYES_LAST_SLICES = 1.0  # a reading of the eyes loses weight by e in this time
-EYES_FORGOTTEN = 1e-4  # with less weight than this, eyes are taken to look straight ahead
+EYES_FORGOTTEN = 1e-4  # with less weight than this, the eyes count as not measured
+EYES_HIDDEN_DEG = 45.0  # about where a turn of the head hides the eyes
+EYE_MEMORY_LOOKS = 300
+EYE_RIDGE_DEG = 30.0  # head turns must spread this far in all before a slope is believed
 _APART = np.abs(np.arange(SLICES, 2 * SLICES)[:, None] - np.arange(2 * SLICES))
 RECENCY = np.exp(-_APART / EYES_LAST_SLICES)  # [this second's slices, those of both seconds]
 
@@ -72,5 +75,32 @@ def steadied(gaze: Gaze, before: Gaze) -> tuple[Gaze, Floats]:
     same = sameness(gaze.head_deg[..., None] - head[:, :, None]) * seen[:, None]
     head = (same @ head[..., None])[..., 0] / np.maximum(same.sum(axis=2), 1)
     recent = same * RECENCY * eyes_seen[:, None]
-    eyes = (recent @ eyes[..., None])[..., 0] / np.maximum(recent.sum(axis=2), EYES_FORGOTTEN)
-    return Gaze(head, eyes, *gaze[2:]), same[..., SLICES:].sum(axis=2) * gaze.seen
+    weight = recent.sum(axis=2)
+    eyes = (recent @ eyes[..., None])[..., 0] / np.maximum(weight, EYES_FORGOTTEN)
+    steady = Gaze(head, eyes, gaze.seen, gaze.seen & (weight >= EYES_FORGOTTEN))
+    return steady, same[..., SLICES:].sum(axis=2) * gaze.seen
+
+
+class UsualEyes:
+    """Where each person's eyes tend to be, given their head: a ridge regression on each axis.
+
+    A head that is turned far hides the eyes. Reading them as straight ahead there would make a
+    wider look seem narrower.
+    """
+
+    def __init__(self, n: int) -> None:
+        self._sums = np.zeros((5, 2, n))
+
+    def learn(self, head_deg: Floats, eyes_deg: Floats, worth: Floats) -> None:
+        """Take [2, n] angles, each `worth` [n] from 0 to 1 look."""
+        terms = np.ones_like(head_deg), head_deg, eyes_deg, head_deg**2, head_deg * eyes_deg
+        self._sums += worth * (np.array(terms) - self._sums / EYE_MEMORY_LOOKS)
+
+    def fill(self, gaze: Gaze) -> Gaze:
+        """Return the gaze with the usual eyes wherever they were not measured."""
+        looks, head, eyes, squares, products = self._sums[..., None]
+        looks = looks + 1
+        slope = (products - head * eyes / looks) / (squares - head**2 / looks + EYE_RIDGE_DEG**2)
+        turn = gaze.head_deg.clip(-EYES_HIDDEN_DEG, EYES_HIDDEN_DEG) - head / looks
+        usual = (eyes / looks + slope * turn).clip(-MAX_EYE_DEG, MAX_EYE_DEG)
+        return gaze._replace(eyes_deg=np.where(gaze.eyes_seen, gaze.eyes_deg, usual))

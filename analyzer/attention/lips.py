@@ -122,7 +122,7 @@ def lip_gaps(faces: Sequence[Face | None]) -> Floats:
     for seat in np.flatnonzero(enough & ~known.all(axis=1)):
         slots = np.flatnonzero(known[seat])
         gaps[seat] = np.interp(np.arange(VOICE_SLOTS), slots, gaps[seat, slots])
-    return gaps
+    return np.asarray(gaps)
 
 
 def lip_movement(gaps: Floats) -> Floats:

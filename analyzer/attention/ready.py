@@ -22,7 +22,8 @@ def ready_looks(events: Sequence[Event | None], columns: Mapping[str, int]) -> F
         row[AWAY_COLUMN] = max(1 - sum(row), 0.0)
         rows.append(row)
     looks = np.array(rows)
-    return np.divide(looks, looks.sum(axis=1, keepdims=True))
+    looks /= looks.sum(axis=1, keepdims=True)
+    return looks
 
 
 def ready_speaking(events: Sequence[Event | None]) -> Floats:

@@ -33,7 +33,7 @@ class SpeechReader:
 
     def read(self, events: Sequence[Event | None], *, learn: bool) -> Floats:
         """Return [n] shares of the second; NaN where nothing tells."""
-        voices = [event and event.voice for event in events]
+        voices = [event.voice if event else None for event in events]
         pairs = list(zip(voices, self._shared, strict=True))
         room = next((voice for voice, shared in pairs if voice and shared), None)
         microphones = [*(None if shared else voice for voice, shared in pairs), room]

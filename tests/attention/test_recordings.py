@@ -1,0 +1,24 @@
+"""Looks and speech from real faces and voices."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tests.support.calls import SILENT, TALKING, speaker_hits
+
+
+def test_a_composed_table(data, composed_table, composed_scores):
+    check = [data.parent / "tools/check_table.py", composed_table / "truth.json", composed_scores]
+    found = json.loads(subprocess.check_output([sys.executable, *check]))
+    assert min(found["look_accuracy"], found["look_accuracy_people"]) >= 0.9
+    assert found["speaker_f1"] >= 0.97
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_lips_name_the_speaker_of_a_calls_one_sound_track(data, tmp_path, seed):
+    hits = speaker_hits(tmp_path, TALKING[seed], SILENT, seed, seconds=10)
+    assert len(hits) >= 4
+    assert np.mean(hits) >= 0.9
