@@ -14,7 +14,9 @@ from bridge.errors import UserError
 
 Describer = Callable[[Picture, Mesh], list[float]]
 
-INNER_TENSOR = b"p_re_lu_26"  # [3, 3, 128], late in the mesh network
+# [24, 24, 64]. Later tensors hold more of the pose and less of the person.
+INNER_TENSOR = b"p_re_lu_9"
+BANDS = 3  # brow and eyes, nose and cheeks, mouth and chin
 MAX_VALUES = 4096  # what an event may carry
 DEFAULT_SIZE = 112  # for a model that takes any size; most face models were trained at this
 FACE_ZOOM = 0.85  # face models expect a tighter crop than the mesh does
@@ -25,7 +27,7 @@ def describer(onnx_model: str | None) -> Describer:
 
 
 class MeshDescriber:
-    """The mesh network with an inner tensor as its output, averaged over the face."""
+    """The mesh network with an inner tensor as its output, averaged over bands of the face."""
 
     def __init__(self) -> None:
         import flatbuffers
@@ -39,7 +41,8 @@ class MeshDescriber:
         self._network = Network(bytes(builder.Output()))
 
     def __call__(self, picture: Picture, mesh: Mesh) -> list[float]:
-        return _unit_length(self._network(mesh.rgb)[0].mean(axis=(0, 1, 2)))
+        (inner,) = self._network(mesh.rgb)
+        return _unit_length(inner.reshape(BANDS, -1, inner.shape[-1]).mean(axis=1).ravel())
 
 
 class OnnxDescriber:

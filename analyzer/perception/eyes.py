@@ -31,17 +31,23 @@ def pupil_offset(iris: Singles, width_px: float) -> Floats:
     return np.asarray((iris[2] - (iris[0] + iris[1]) / 2) / width_px, float)
 
 
-def eye_angles(offset: Floats, eye: int, rotation: Floats, pupil: Floats) -> tuple[float, float]:
+def eye_angles(
+    offset: Floats, eye: int, rotation: Floats, pupil: Floats, lid_lift: float
+) -> tuple[float, float]:
     """Return an eye's yaw and pitch within the head, in degrees.
 
     `pupil` is where the right one lies when it looks ahead. What the head's turn does not explain
-    of the offset is the eyeball's own turn.
+    of the offset is the eyeball's own turn. A lid hides part of a pupil that moves up or down, but
+    follows it, so `lid_lift`, the opening beyond the person's usual one, adds to the pitch.
     """
     ahead = pupil * (-1, 1, 1) if eye else pupil
     across, down = (offset - rotation[:2] @ ahead).tolist()
     (a, b), (c, d) = rotation[:2, :2].tolist()
     scale = -1 / ((a * d - b * c) * EYEBALL_RADIUS)
-    sines = scale * (d * across - b * down), scale * (a * down - c * across)
+    sines = (
+        scale * (d * across - b * down),
+        scale * (a * down - c * across) + lid_lift / EYEBALL_RADIUS,
+    )
     yaw, pitch = (math.degrees(math.asin(max(-MAX_SINE, min(sine, MAX_SINE)))) for sine in sines)
     return yaw, pitch
 

@@ -1,5 +1,7 @@
 """The second tracker: MediaPipe's own Face Landmarker, in place of the mesh and iris networks."""
 
+from functools import partial
+
 import numpy as np
 
 from analyzer.perception.mesh import CROP, EYE_CORNERS, POINTS, Mesh
@@ -20,13 +22,13 @@ class FaceLandmarker:
                 from mediapipe.tasks.python import BaseOptions, vision
             except ImportError:
                 raise UserError(
-                    'tracker "mediapipe" is not installed (run `pip install '
-                    '"meeting-analyzer[mediapipe]"` in an environment of its own)'
+                    'tracker "mediapipe" is not installed (in the project\'s folder, run '
+                    '`pip install ".[mediapipe]"`, in an environment of its own)'
                 ) from None
             model = BaseOptions(model_asset_buffer=weight("face_landmarker.task").read_bytes())
             options = vision.FaceLandmarkerOptions(base_options=model)
             self._task = vision.FaceLandmarker.create_from_options(options)
-            self._image = lambda rgb: mediapipe.Image(mediapipe.ImageFormat.SRGB, rgb)
+            self._image = partial(mediapipe.Image, mediapipe.ImageFormat.SRGB)
             self._task.detect(self._image(np.zeros((CROP, CROP, 3), np.uint8)))  # it logs once
 
     def mesh(self, picture: Picture, window: Window) -> Mesh | None:
@@ -38,7 +40,7 @@ class FaceLandmarker:
         points = np.array([(p.x, p.y, p.z) for p in faces[0]], np.float32) * (ZOOM * CROP)
         points[:, :2] -= border
         inner = rgb[border:-border, border:-border]
-        return Mesh(points[:POINTS], window, inner, points[list(PUPILS), :2])
+        return Mesh(points[:POINTS], window, inner, pupils=points[list(PUPILS), :2])
 
     def iris(self, picture: Picture, mesh: Mesh, eye: int) -> Singles:
         assert mesh.pupils is not None

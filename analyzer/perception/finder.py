@@ -9,7 +9,7 @@ from analyzer.perception.enrolment import first_faces
 from analyzer.perception.identity import HOME_RADIUS, Identities
 from analyzer.perception.mesh import Landmarker, LiteRtLandmarker
 from analyzer.perception.picture import Picture, Window
-from analyzer.perception.tracks import DEEPEST, HINT_ZOOM, Track, Tracks
+from analyzer.perception.tracks import CHEAP_PASSES, DEEPEST, HINT_ZOOM, Track, Tracks
 
 EAGER_S = 1.0  # a face lost this recently is looked for in every picture
 SEARCH_EVERY_S = 0.5  # and afterwards this often
@@ -76,10 +76,11 @@ class Finder:
 
     def _search(self, picture: Picture, time_s: float) -> None:
         self._searched_s = time_s
-        deep = time_s - self._deep_s >= DEEP_EVERY_S
+        just_lost = self._deep_s <= self._complete_s
+        deep = time_s - self._deep_s >= (EAGER_S if just_lost else DEEP_EVERY_S)
         passes = self._tracks.search(picture, time_s, self._hints(picture), self._depth * deep)
         for number, _ in enumerate(passes):
-            if number > 1:
+            if number >= CHEAP_PASSES:
                 self._deep_s = time_s
             self._mark_bystanders(time_s)
             self._name(picture, time_s)

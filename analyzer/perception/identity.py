@@ -2,7 +2,7 @@
 
 from analyzer.perception import places
 from analyzer.perception.picture import Picture, Window
-from analyzer.perception.signature import LIKELY, NOVEL, SURE, Memory, Scene
+from analyzer.perception.signature import FAINT, LIKELY, NOVEL, SURE, Memory, Scene
 from analyzer.perception.tracks import Track
 
 HOME_RADIUS = 0.5  # in sides of the window: a face this near its usual place is in its seat
@@ -12,10 +12,12 @@ HOME_FAVOUR = 0.85  # scales the distance to a person whose seat the face is in
 CLEAR = 0.75  # a match must be this much nearer than every rival
 OVERRULE = 0.5  # a match this much nearer ends even a steady track, as after a cross-fade
 CROWDED = 0.8  # in sides: a face this near is in the crop, so the look is not learnt
+PASSING_S = 4.0  # looks learnt this lately may be of someone who passed in front
 NEWLY_MET_S = 1.5  # every frame is learnt for this long, since the first may be blurred or covered
 # Where seats are fixed, a face that matches nobody is taken to be the seat's owner after a while,
 # since the light or the camera may have changed. A neighbour who leans in is gone by then.
-ADOPT_SEATED_S, ADOPT_ELSEWHERE_S = 5.0, 10.0
+ADOPT_S = 5.0
+BUMP_S = 0.6  # a face that appears this soon after another vanished was moved, not replaced
 # A camera's first face may be of whoever set it up. Any other face takes over when it has outstayed
 # the first: soon if that was a glimpse, and otherwise after three times as long, and at least 20 s.
 GLIMPSE_S, OUTSTAY, OUTSTAY_S = 2.0, 3, 20.0
@@ -31,7 +33,7 @@ class Known:
         self.memory = Memory(track.look)
         self.home = self.last = track.window  # where they usually are, and were last seen
         self.scene: Scene | None = None
-        self.met_s = self.learnt_s = time_s
+        self.met_s = self.learnt_s = self.seen_s = time_s
 
     def at_home(self, track: Track) -> bool:
         scale = track.window.side / self.home.side
@@ -71,7 +73,7 @@ class Identities:
 
     def match(self, tracks: list[Track], picture: Picture, time_s: float) -> None:
         """Give unclaimed faces to missing people, where each is clearly the other's best match."""
-        self._reclaim_seats(tracks)
+        self._reclaim_seats(tracks, time_s - PASSING_S)
         while pair := self._clear_pair(self.unclaimed(tracks)):
             self._give(*pair)
         for person in self.known:
@@ -88,7 +90,7 @@ class Identities:
         for person in self.known:
             if not (track := person.track):
                 continue
-            person.last, track.since_s = track.window, time_s
+            person.last, person.seen_s, track.since_s = track.window, time_s, time_s
             near = (other for other in tracks if other.window.apart(track.window) < CROWDED)
             trusted = person.at_home(track) and all(other is track for other in near)
             if trusted:
@@ -100,7 +102,7 @@ class Identities:
                 person.track, person.memory.latest = None, person.memory.first
                 continue
             if trusted:
-                person.memory.learn(track.look)
+                person.memory.learn(track.look, time_s)
                 person.scene = None if self.fixed_seats else Scene(picture, track.window)
             moved = zip(person.home, track.window, strict=True)
             person.home = Window(*(old + HOME_FOLLOWS * (new - old) for old, new in moved))
@@ -110,14 +112,15 @@ class Identities:
         own = person.memory.settled_distance(track.look) if others else 0
         return own > SURE and min(others) < OVERRULE * own
 
-    def _reclaim_seats(self, tracks: list[Track]) -> None:
+    def _reclaim_seats(self, tracks: list[Track], before_s: float) -> None:
         """Undo a track that was carried off by someone who passed in front."""
         for person in self.known:
             if person.track and not person.at_home(person.track):
-                own = person.memory.settled_distance(person.track.look)
+                own = max(person.memory.settled_distance(person.track.look, before_s), SURE)
                 for track in filter(person.at_home, self.unclaimed(tracks)):
-                    if person.memory.settled_distance(track.look) < min(own, LIKELY):
+                    if person.memory.settled_distance(track.look, before_s) < min(own, LIKELY):
                         person.track = track
+                        person.memory.forget(before_s)
 
     def _clear_pair(self, tracks: list[Track]) -> tuple[Known, Track] | None:
         missing = [person for person in self.known if not person.track]
@@ -127,7 +130,8 @@ class Identities:
         pairs = [(p, t) for p, t in far if not p.track and far[p, t] < self._limit(p, t)]
         for person, track in sorted(pairs, key=far.__getitem__):
             # Someone who is tracked elsewhere is a weaker rival, but a call may show them twice.
-            rivals = [far[p, track] * (1 if p.track else CLEAR) for p in self.known if p != person]
+            likely, others = far[person, track] < LIKELY, [p for p in self.known if p is not person]
+            rivals = [far[p, track] * (1 if p.track and likely else CLEAR) for p in others]
             rivals += [far[p, t] * CLEAR for p, t in pairs if p is person and t is not track]
             if all(far[person, track] < rival for rival in rivals):
                 return person, track
@@ -137,13 +141,15 @@ class Identities:
         """With nobody else to compare with, only a sure match counts far from a person's place."""
         if track.bystander:
             return NOVEL
-        expected = person.at_home(track) or track.window.apart(person.last) < 1
-        return LIKELY if expected or len(self.known) > 1 else SURE
+        if len(self.known) > 1:
+            return FAINT
+        near = person.at_home(track) or track.window.apart(person.last) < 1
+        return LIKELY if near or track.since_s - person.seen_s < BUMP_S else SURE
 
     def _inherits(self, person: Known, track: Track, picture: Picture, time_s: float) -> bool:
         """Tell whether a face that matches nobody must be the person's all the same."""
         seated, own = person.at_home(track), person.distance(track)
-        waited_s, known_s = time_s - track.since_s, person.learnt_s - person.met_s
+        waited_s, known_s = time_s - track.since_s, person.seen_s - person.met_s
         lone = self.fixed_seats and len(self.people) == 1
         patience_s = GLIMPSE_S if known_s < NEWLY_MET_S else max(OUTSTAY * known_s, OUTSTAY_S)
         if lone and waited_s >= patience_s:
@@ -153,9 +159,9 @@ class Identities:
         if not self.fixed_seats:
             return seated and person.scene is not None and person.scene.unchanged(picture)
         if seated:
-            return waited_s >= ADOPT_SEATED_S or time_s - person.met_s <= NEWLY_MET_S
+            return waited_s >= ADOPT_S or time_s - person.met_s <= NEWLY_MET_S
         plausible = own < LIKELY or places.off_centre(track.window, picture) < CENTRAL
-        return lone and plausible and waited_s >= ADOPT_ELSEWHERE_S
+        return lone and plausible and waited_s >= ADOPT_S
 
     def _give(self, person: Known, track: Track) -> None:
         if not person.at_home(track) and not self.fixed_seats:

@@ -23,6 +23,7 @@ class Mesh(NamedTuple):
     points: Singles  # [468, 3]
     window: Window
     rgb: Pixels  # [192, 192, 3] the crop
+    presence: float = math.inf  # the logit that it is a face: above 10 when well framed
     pupils: Singles | None = None  # [2, 2], from a tracker that finds them in the same run
 
     def around(self, centre: tuple[float, float], side: float, ends: tuple[int, int]) -> Window:
@@ -57,8 +58,9 @@ class LiteRtLandmarker:
 
     def mesh(self, picture: Picture, window: Window) -> Mesh | None:
         rgb = picture.crop(window, CROP)
-        points, presence_logit = self._mesh(rgb)
-        return Mesh(points.reshape(POINTS, 3), window, rgb) if presence_logit.item() > 0 else None
+        points, logit = self._mesh(rgb)
+        presence = logit.item()
+        return Mesh(points.reshape(POINTS, 3), window, rgb, presence) if presence > 0 else None
 
     def iris(self, picture: Picture, mesh: Mesh, eye: int) -> Singles:
         first, second = mesh.points[list(EYE_CORNERS[eye]), :2]

@@ -1,6 +1,7 @@
 """Turn one person's landmarks into a second's Face. The mathematics runs once a second."""
 
 import math
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,6 @@ class Observer:
         pose = rigid_fit(points, places[3], self._model.mean)
         measures = units.measures(points, pose)
         excess = measures - units.pose_terms(pose) @ self._model.neutral
-        frontal = excess + self._model.neutral[0]
 
         gain = float(self._model.gain)
         angles = np.degrees([gain * pose.yaw_rad, gain * pose.pitch_rad, pose.roll_rad])
@@ -62,7 +62,7 @@ class Observer:
         places[6] = places[6].clip(max=0.999)  # so that rounding keeps a frame in its second
         t_s, lips, x, y, z = _rounded(np.array([places[6], gap, *_position(pose, places)]), 3)
         intensities = _rounded(self._neutral.intensities(excess).T, 2)
-        eye_yaw, eye_pitch, blinks = self._eyes(samples, pose, (-frontal[:, units.LIDS]).tolist())
+        eye_yaw, eye_pitch, blinks = self._eyes(samples, pose, excess[:, units.LIDS])
         return Face(
             t_s=t_s,
             yaw_deg=yaw,
@@ -79,8 +79,12 @@ class Observer:
         )
 
     def _eyes(
-        self, samples: list[Sample], pose: Pose, openings: list[float]
+        self, samples: list[Sample], pose: Pose, closure: Floats
     ) -> tuple[list[float | None], list[float | None], int]:
+        """`closure` [n] is how much less open the eyes are than the average face's."""
+        openings = (-closure - self._model.neutral[0, units.LIDS]).tolist()
+        usual = -self._neutral.own[units.LIDS] - self._model.neutral[0, units.LIDS]
+        lift = median(openings) - usual  # a blink cannot move the second's median
         yaws: list[float | None] = [None] * len(samples)
         pitches, blinks = yaws.copy(), 0
         heads = (pose.yaw_rad + 1j * pose.pitch_rad).tolist()
@@ -89,7 +93,7 @@ class Observer:
             if sample.iris and not self._lids.shut:
                 eye, iris = sample.iris
                 offset = eyes.pupil_offset(iris, pose.width_px[i])
-                yaw, pitch = eyes.eye_angles(offset, eye, pose.rotation[i], self._model.pupil)
+                yaw, pitch = eyes.eye_angles(offset, eye, pose.rotation[i], self._model.pupil, lift)
                 yaws[i], pitches[i] = round(yaw, 1), round(pitch, 1)
         return yaws, pitches, blinks
 

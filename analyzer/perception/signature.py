@@ -21,6 +21,7 @@ UNLIKE = 0.08  # values differ by no more than this, so a hand or a new backdrop
 NOVEL = 0.12  # a look this far from all that are remembered is worth remembering
 SURE = 0.2  # different people are farther apart than this, even in one studio
 LIKELY = 0.47  # different people in different rooms are nearly always farther apart than this
+FAINT = 0.62  # the same person in a new layout, with other tiles at the edges of the crop
 
 SAME_SCENE = 6  # grey levels by which a still backdrop differs, through noise and compression
 
@@ -62,15 +63,21 @@ class Memory:
     def __init__(self, first: Singles) -> None:
         self.first = self.latest = first
         self._kept = first[None]
+        self._learnt_s = np.array([-np.inf])
 
     def distance(self, look: Singles) -> float:
         return min(distance(look, self.latest), self.settled_distance(look))
 
-    def settled_distance(self, look: Singles) -> float:
+    def settled_distance(self, look: Singles, before_s: float = np.inf) -> float:
         """Leave the latest out, since it follows wherever the track goes."""
-        return distance(self._kept, look)
+        return distance(self._kept[: self._learnt_s.searchsorted(before_s)], look)
 
-    def learn(self, look: Singles) -> None:
+    def learn(self, look: Singles, time_s: float) -> None:
         if self.settled_distance(look) > NOVEL:
-            recent = self._kept[FOUNDING:][FOUNDING + 1 - REMEMBERED :]
-            self._kept = np.vstack([self._kept[:FOUNDING], recent, look])
+            oldest = [FOUNDING] if len(self._kept) >= REMEMBERED else []
+            self._kept = np.vstack([np.delete(self._kept, oldest, axis=0), look])
+            self._learnt_s = np.append(np.delete(self._learnt_s, oldest), time_s)
+
+    def forget(self, since_s: float) -> None:
+        count = self._learnt_s.searchsorted(since_s)
+        self._kept, self._learnt_s = self._kept[:count], self._learnt_s[:count]

@@ -11,13 +11,16 @@ from analyzer.perception.detector import FAR, NEAR, SAME_FACE, Detector
 from analyzer.perception.mesh import Landmarker, Mesh
 from analyzer.perception.network import Singles
 from analyzer.perception.picture import Picture, Window
-from analyzer.perception.signature import distance, signature
+from analyzer.perception.signature import LIKELY, distance, signature
 
-MISFIT = 0.08  # landmarks suffer when the crop is off by more than this share of its side
+MISFIT = 0.05  # landmarks suffer when the crop is off by more than this share of its side
 STILL = 0.04  # of its side: a track that moved less has not slid onto another face
+JOLT = 0.3  # a larger change of look between two frames is rare in smooth movement
+DOUBTFUL_PRESENCE = 10
 MAX_FITS = 3  # runs of the mesh on one face in one frame
 MIN_SIDE_PX = 24  # a face in a smaller window has no features to measure
 HINT_ZOOM = 2.2  # a search near a face's last place covers this many of its windows
+CHEAP_PASSES = 2  # a search begins with so many passes of the small detector
 DEEPEST = 2  # a search this deep finds faces a twentieth of the picture high
 
 
@@ -50,16 +53,12 @@ class Tracks:
         """
         earlier, self.all = self.all, []
         for track in earlier:
-            if found := self._fit(picture, track.window):
-                still = not wary and _misfit(track.window, found[1]) < STILL
-                track.mesh, track.window, track.step = *found, 0.0
-                if not still:
-                    look = signature(track.mesh.rgb)
-                    track.step, track.look = distance(look, track.look), look
-                if twin := self._at(track.window):
-                    twin.step = 1.0  # two tracks met, and either may have left its face
-                else:
-                    self.all.append(track)
+            if not self._move(track, picture, wary=wary):
+                continue
+            if twin := self._at(track.window):
+                twin.step = 1.0  # two tracks met, and either may have left its face
+            else:
+                self.all.append(track)
 
     def search(
         self, picture: Picture, time_s: float, hints: list[Window], depth: int
@@ -69,18 +68,43 @@ class Tracks:
         Depth 0 finds large faces and those near the hints; each further depth finds smaller ones.
         """
         whole = Window(picture.width / 2, picture.height / 2, max(picture.width, picture.height))
-        nearby = [Window(hint.x, hint.y, hint.side * HINT_ZOOM) for hint in hints]
-        passes = [nearby, [whole]]
+        passes = [[_around(hint) for hint in hints], [whole]]
         if depth:
             short = min(picture.width, picture.height)
             passes += [[whole], *(_tiles(picture, short / 2**level) for level in range(depth))]
         for number, areas in enumerate(passes):
-            detect = self._near if number < 2 else self._far
+            detect = self._near if number < CHEAP_PASSES else self._far
             for window in (window for area in areas for window in detect(picture, area)):
                 found = not self._at(window) and self._fit(picture, window)
                 if found and not self._at(found[1]):
                     self.all.append(Track(*found, signature(found[0].rgb), time_s))
             yield
+
+    def _move(self, track: Track, picture: Picture, *, wary: bool) -> bool:
+        """Fit a track to this picture, and tell whether its face is still there."""
+        if not (found := self._fit(picture, track.window)):
+            return False
+        moved, earlier = _misfit(track.window, found[1]) > STILL, track.look
+        track.mesh, track.window, track.step = *found, 0.0
+        if not (moved or wary):
+            return True
+        track.look = signature(track.mesh.rgb)
+        track.step = distance(track.look, earlier)
+        # After a jerk or a cut the mesh can cling to half a face, so the detector is asked too.
+        jolted = moved and (track.step > JOLT or track.mesh.presence < DOUBTFUL_PRESENCE)
+        if (jolted or track.step > LIKELY) and (second := self._refound(picture, track)):
+            (track.mesh, track.window), track.look = second, signature(second[0].rgb)
+            track.step = distance(track.look, earlier)
+        return True
+
+    def _refound(self, picture: Picture, track: Track) -> tuple[Mesh, Window] | None:
+        """Return a better fit to the track's face, if the detector leads to one."""
+        faces = self._near(picture, _around(track.window))
+        face = min(faces, key=track.window.apart, default=None)
+        if not face or face.apart(track.window) > 2 * SAME_FACE:
+            return None
+        found = self._fit(picture, face)
+        return found if found and found[0].presence > track.mesh.presence else None
 
     def _fit(self, picture: Picture, window: Window) -> tuple[Mesh, Window] | None:
         """Run the mesh, and again if the face proves to be badly framed."""
@@ -98,6 +122,10 @@ class Tracks:
 
     def _at(self, window: Window) -> Track | None:
         return next((track for track in self.all if track.window.apart(window) < SAME_FACE), None)
+
+
+def _around(face: Window) -> Window:
+    return Window(face.x, face.y, face.side * HINT_ZOOM)
 
 
 def _misfit(used: Window, right: Window) -> float:

@@ -40,13 +40,14 @@ class Unit(NamedTuple):
 
 
 MOUTH_WIDTH = Span(X, (61,), (291,))
+CORNER_LIFT = Span(Y, MOUTH_CORNERS, (13, 82, 312, 14), 2)  # above where the lips meet
 LIP_GAP = Span(Y, (13, 82, 312), (14, 87, 317))
 EYE_OPENING = Span(Y, UPPER_LIDS, LOWER_LIDS)
 
 UNITS = {
     "au01": Unit((Span(Y, INNER_BROWS, INNER_CANTHI),), 0.04),
     # Little leeway: someone who smiles or talks from the first frame on is not neutral.
-    "au12": Unit((MOUTH_WIDTH, Span(Y, MOUTH_CORNERS, (0,), 1.5)), 0.1, rest=0.3, leeway=0.015),
+    "au12": Unit((MOUTH_WIDTH, CORNER_LIFT), 0.14, rest=0.3, leeway=0.015),
     "au25": Unit((LIP_GAP,), 0.12, rest=0.1, leeway=0.01),
     "au26": Unit((Span(Y, (2, 168), CHIN),), 0.1, rest=0.25),
     "au45": Unit((EYE_OPENING._replace(weight=-1),), 0.02, rest=0.4, leeway=0.025),
@@ -97,6 +98,7 @@ class Neutral:
     """Learns one person's neutral face from their own recent frames."""
 
     def __init__(self) -> None:
+        self.own = np.zeros(len(UNITS))  # how far their neutral measures exceed the average face's
         self._history = np.empty((0, len(UNITS)))
         self._full, self._rest, self._leeway = np.array([unit[1:] for unit in UNITS.values()]).T
 
@@ -106,4 +108,5 @@ class Neutral:
         self._history = np.concatenate([self._history, excess[::step]])[-HISTORY:]
         ranks = (self._rest * len(self._history)).astype(int)
         own = np.sort(self._history, axis=0)[ranks, np.arange(len(UNITS))]
-        return np.asarray((excess - own.clip(-self._leeway, self._leeway)) / self._full).clip(0, 1)
+        self.own = own.clip(-self._leeway, self._leeway)
+        return np.asarray((excess - self.own) / self._full).clip(0, 1)

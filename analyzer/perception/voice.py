@@ -30,6 +30,7 @@ GATE_MIN_FRAMES = 3  # of 20 ms; fewer is a click
 
 # Silero reads chunks of 512 samples, each led by the 64 before it. 31 of them fit in a second.
 CHUNK, CONTEXT = 512, 64
+NO_STATE = np.zeros((1, 1, 128), np.float32)
 CHUNK_CENTRES = CONTEXT + CHUNK * (np.arange((RATE - CONTEXT) // CHUNK) + 0.5)
 CHUNK_SLOTS = (CHUNK_CENTRES // SLOT).astype(int)
 
@@ -47,7 +48,7 @@ class VoiceMeter:
         self._model = silero()
         self._gate = webrtcvad.Vad(GATE_MODE)
         self._peak_db = SILENCE_DB
-        self._forget()
+        self._hidden = self._cell = NO_STATE
 
     def measure(self, samples: Samples, *, with_mfcc: bool = False) -> Voice | None:
         """Describe `samples` [RATE], in which NaN marks what was not heard.
@@ -87,7 +88,7 @@ class VoiceMeter:
         """Return the probability of speech [VOICE_SLOTS]."""
         samples = samples.clip(-1, 1)
         if not self.gate_opens(samples):
-            self._forget()
+            self._hidden = self._cell = NO_STATE
             return np.zeros(VOICE_SLOTS)
         chunks = np.ascontiguousarray(sliding_window_view(samples, CONTEXT + CHUNK)[::CHUNK])
         inputs = {"input": chunks, "h": self._hidden, "c": self._cell}
@@ -98,6 +99,3 @@ class VoiceMeter:
         frames = (samples * 32767).astype(np.int16).reshape(-1, GATE_FRAME)
         voiced = sum(self._gate.is_speech(frame.tobytes(), RATE) for frame in frames)
         return bool(voiced >= GATE_MIN_FRAMES)
-
-    def _forget(self) -> None:
-        self._hidden = self._cell = np.zeros((1, 1, 128), np.float32)

@@ -4,21 +4,19 @@ python -m benchmarks.accuracy.face_identity [--seeds N]
 """
 
 import argparse
-from functools import cache
 
 import numpy as np
 
 from tests.support import DATA
 from tests.support.faces import (
     FPS,
-    arrays,
+    clip,
     frames,
     gallery,
     labels,
     looped,
     meeting_of,
     series,
-    tile,
     tiles_of,
     times,
     watch,
@@ -35,13 +33,8 @@ CLIPS = [
 ]
 
 
-@cache
-def clip(name):
-    return [tile(image, TILE) for image in arrays(DATA / name, SECONDS)]
-
-
 def real_clips(rng):
-    return [clip(name) for name in rng.choice(CLIPS, 5, replace=False)]
+    return [clip(name, SECONDS, TILE) for name in rng.choice(CLIPS, 5, replace=False)]
 
 
 def one_studio(rng):
@@ -51,7 +44,7 @@ def one_studio(rng):
     people = []
     for person in rng.choice(sorted({row["person"] for row in rows}), 5, replace=False):
         poses = rng.choice([row["file"] for row in rows if row["person"] == person], 2 * SECONDS)
-        shots = [clip(f"head_pose/{pose}") * rng.integers(5, 15) for pose in poses]
+        shots = [clip(f"head_pose/{pose}", size=TILE) * rng.integers(5, 15) for pose in poses]
         people.append([image for shot in shots for image in shot])
     return people
 

@@ -1,6 +1,7 @@
 """Real faces for tests and accuracy benchmarks: read them, arrange them and watch them."""
 
 import csv
+import functools
 import itertools
 
 import av
@@ -10,6 +11,7 @@ import numpy as np
 from analyzer.meeting import Meeting, Participant
 from analyzer.perception.picture import Picture
 from analyzer.perception.watcher import FaceWatcher
+from tests.support import DATA
 
 FPS = 10
 
@@ -32,8 +34,16 @@ def frames(path, seconds=None, fps=FPS):
                 yield frame
 
 
-def arrays(path, seconds=None):
-    return [frame.to_ndarray(format="rgb24") for frame in frames(path, seconds)]
+@functools.cache
+def clip(name, seconds=2, size=(320, 180)):
+    """Return the start of a video in the test data, or a photograph, as RGB tiles of one size."""
+    return [tile(frame.to_ndarray(format="rgb24"), size) for frame in frames(DATA / name, seconds)]
+
+
+def head(person, pan=0, tilt=0):
+    """Return a 384 x 288 RGB photograph from Pointing'04."""
+    pattern = f"Person{person:02}/person{person:02}1??{tilt:+}{pan:+}.jpg"
+    return clip(next((DATA / "head_pose").glob(pattern)), size=(384, 288))[0]
 
 
 def picture(image, **options):
