@@ -55,8 +55,9 @@ def _encode(wanted: Format, path: Path) -> None:
         raise SystemExit(f"{ORIGINAL} is missing; set MEETING_ANALYZER_DATA")
     with av.open(str(ORIGINAL)) as original, av.open(str(path), "w") as out:
         video = out.add_stream(wanted.codec, rate=FPS, options=wanted.options)
-        (video.width, video.height), video.pix_fmt = wanted.size, wanted.pixels
-        video.thread_type = "FRAME"  # slices, PyAV's default, would make an unusual stream
+        encoder = video.codec_context
+        (encoder.width, encoder.height), encoder.pix_fmt = wanted.size, wanted.pixels
+        encoder.thread_type = "FRAME"  # slices, PyAV's default, would make an unusual stream
         audio = out.add_stream_from_template(original.streams.audio[0])
         count = 0
         for packet in original.demux():

@@ -27,7 +27,7 @@ def open_file(path: str) -> InputContainer:
     # A playlist or an SDP file may name hosts; the whitelist keeps FFmpeg off the network.
     options = {"protocol_whitelist": "file", "threads": "1", **SIZE_LIMIT}
     try:
-        return av.open(f"file:{path}", options=options, metadata_errors="replace")
+        return av.open(Path(path), options=options)
     except av.PermissionError:
         raise UserError(f"{path}: no permission to read it") from None
     except av.FFmpegError:
@@ -102,7 +102,7 @@ def read_only(container: InputContainer, *kept: Stream | None) -> None:
 
 def demux(container: InputContainer, streams: list[Stream]) -> Iterator[Packet]:
     """Yield the packets that hold data."""
-    for packet in container.demux(streams):
+    for packet in container.demux(tuple(streams)):
         if packet.size:
             yield packet
         elif packet.dts is None and packet.pos is None:

@@ -80,8 +80,9 @@ class Keeper:
         decoder.width, decoder.height, decoder.pix_fmt = given.width, given.height, given.pix_fmt
         decoder.extradata = given.extradata  # it marks DirectShow's upside-down rows
         video = file.add_stream("libx264", options=ENCODING, time_base=MILLISECOND)
-        video.width, video.height = given.width // 2 * 2, given.height // 2 * 2
-        video.codec_context.time_base, video.thread_count = MILLISECOND, 1
+        encoder = video.codec_context
+        encoder.width, encoder.height = given.width // 2 * 2, given.height // 2 * 2
+        encoder.time_base, encoder.thread_count = MILLISECOND, 1
         return video
 
     def _new_file(self, time_s: float) -> BinaryIO:
@@ -94,7 +95,7 @@ class Keeper:
 
     def _restamped(self, time_s: float, packet: Packet) -> list[Packet]:
         """Return packets for the file, leaving the one given as it is for analysis."""
-        index, output = packet.stream.index, self._outputs[packet.stream.index]
+        index, output = packet.stream_index, self._outputs[packet.stream_index]
         shown_ms = round((time_s - self._start_s) * 1000)
         ahead = packet.pts - packet.dts if packet.pts is not None and packet.dts is not None else 0
         decoded_ms = shown_ms - round(ahead * packet.time_base * 1000)

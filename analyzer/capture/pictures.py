@@ -48,7 +48,7 @@ class PictureDecoder:
     def __init__(self, stream: VideoStream, fps: float, link: Link, *, small_faces: bool) -> None:
         self._context = stream.codec_context
         self._context.thread_count = 1
-        self._context.options = SIZE_LIMIT | shortcuts(stream, small_faces=small_faces)
+        self._context.options = {**SIZE_LIMIT, **shortcuts(stream, small_faces=small_faces)}
         self._independent = self._context.codec.intra_only
         # AVI stamps packets in the order of decoding, so the frames take those stamps in turn.
         depth = self._context.reorder_depth if stream.container.format.name == "avi" else 0

@@ -39,7 +39,7 @@ def open_live(source: Source) -> InputContainer:
     url = with_login(source.address, source.media)
     began_s = time.monotonic()
     try:
-        return av.open(url, options=options, timeout=timeout, metadata_errors="replace")
+        return av.open(url, options=options, timeout=timeout)
     except av.FFmpegError:
         if time.monotonic() - began_s >= OPEN_TIMEOUT_S:  # RTSP calls a time-out "invalid data"
             raise TimeoutError from None
@@ -86,11 +86,11 @@ def live_packets(
         stamp = packet.pts if packet.dts is None else packet.dts
         stamp_s = stamp * tick_s if stamped and stamp is not None else None
         # Sound is sent when its last sample is in; a picture, at once.
-        length_s = (packet.duration or 0) * tick_s if packet.stream.type == "audio" else 0.0
+        length_s = (packet.duration or 0) * tick_s * isinstance(packet.stream, av.AudioStream)
         if paced and stamp_s is not None:
             origin_s = time.monotonic() - stamp_s if origin_s is None else origin_s
             time.sleep(min(max(origin_s + stamp_s - time.monotonic(), 0), SILENCE_S))
-        time_s = clocks[packet.stream.index].place(stamp_s, now() - length_s)
+        time_s = clocks[packet.stream_index].place(stamp_s, now() - length_s)
         if stamp_s is not None and packet.pts is not None:
             time_s += min(max(packet.pts * tick_s - stamp_s, 0), MAX_REORDER_S)
         yield time_s, packet

@@ -79,7 +79,9 @@ def test_rtsp_is_analysed_and_kept_in_each_codec(name, server, tmp_path):
 
     (kept,) = (tmp_path / "kept").iterdir()
     with av.open(str(kept)) as copy, av.open(str(source)) as original:
-        assert copy.streams.video[0].codec.name == original.streams.video[0].codec.name
+        assert (
+            copy.streams.video[0].codec_context.name == original.streams.video[0].codec_context.name
+        )
     offset_s = float(kept.stem.rpartition("-at")[2].removesuffix("s"))
     again = observed(alone(kept, offset_s=offset_s))["P1"][event.second]
     assert yaws([again]) == pytest.approx(yaws([event]), abs=3)

@@ -66,14 +66,15 @@ def write(
             if options is None and codec == "libx264":
                 options = {"preset": "superfast", "g": str(rate)}
             video = file.add_stream(codec, rate=rate, options=options or {})
-            video.height, video.width = draw(0).shape[:2]
-            video.pix_fmt, video.thread_count = pixels, 1
+            encoder = video.codec_context
+            encoder.height, encoder.width = draw(0).shape[:2]
+            encoder.pix_fmt, encoder.thread_count = pixels, 1
             if not codec.startswith("libx26"):
-                video.bit_rate = 1_000_000
+                encoder.bit_rate = 1_000_000
             setup(video)
         if sound is not None:
             audio = file.add_stream(sound_codec, rate=sound_rate, layout=layout)
-            audio.bit_rate = 48_000
+            audio.codec_context.bit_rate = 48_000
         packets = []
         if video:
             for time_s in np.arange(seconds * rate) / rate if times is None else times:
