@@ -191,7 +191,8 @@ def _worksheets(path: Path) -> Iterator[Iterator[Row]]:
     try:
         book = CalamineWorkbook.from_path(path)
         for name in book.sheet_names:
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            rows = sheet.to_python(skip_empty_area=False)
             yield enumerate(([_cell_text(cell) for cell in row] for row in rows), start=1)
     except CalamineError as error:
         raise UserError(f"{path}: not a readable workbook ({error})") from None

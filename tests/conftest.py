@@ -6,10 +6,10 @@ from hypothesis import settings
 from tests.support import DATA, ROOT
 
 # Each module in tests/support may define fixtures.
-pytest.register_assert_rewrite("tests.support")
 pytest_plugins = [
     f"tests.support.{path.stem}" for path in sorted((ROOT / "tests/support").glob("[!_]*.py"))
 ]
+pytest.register_assert_rewrite(*pytest_plugins)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

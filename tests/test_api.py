@@ -33,7 +33,8 @@ def test_a_games_figures_are_those_of_its_last_live_frame(tmp_path):
                 assert weight == pytest.approx(live[ids.index(u)][ids.index(v)], abs=1e-4)
         people = result.people.query("game == @game").set_index("participant")
         for id_, score in frame.participants.items():
-            live = [score.talk_s, score.watched_s, score.suspicion, score.features["gaze_entropy"]]
+            last = frames[29].participants[id_] if score.unscored == "out of the game" else score
+            live = [score.talk_s, score.watched_s, last.suspicion, score.features["gaze_entropy"]]
             ours = people.loc[id_, ["talk_s", "watched_s", "suspicion", "gaze_entropy"]]
             np.testing.assert_allclose(ours.astype(float), np.array(live, float), atol=1e-4)
 

@@ -48,7 +48,8 @@ async def _seconds(client: Client) -> AsyncIterator[tuple[Frame, dict[str, str]]
             followed, shown = board, board.frame
             seats = board.roster.participants if board.roster else []
             yield shown, {seat.id: seat.name for seat in seats if seat.name}
-        elif board.state == "ended" and followed:
+        ended = board.state == "ended" and delivery.topic == topic(board.meeting, "state")
+        if ended and (followed or not delivery.retained):  # a retained end may be an earlier run's
             return
 
 

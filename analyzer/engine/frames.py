@@ -55,7 +55,7 @@ def build_frame(
         )
     _add_suspicion(scores, roster, second, game)
     look_at, speak_to, listen_to = plain(window.networks)
-    base_rate = game.suspicion and game.suspicion.base_rate
+    base_rate = game.suspicion.base_rate if game.suspicion else None
     return Frame(
         meeting=roster.meeting,
         second=second.index,
@@ -92,4 +92,5 @@ def _add_suspicion(scores: list[Score], roster: Roster, second: Second, game: Ga
             score.suspicion = probability[seat]
             score.interval = interval and (interval[seat][0], interval[seat][1])
             score.reasons = suspicion.reasons[seat] if suspicion.reasons else []
-            score.reference_rank = suspicion.reference_rank and suspicion.reference_rank[seat]
+            if suspicion.reference_rank:
+                score.reference_rank = suspicion.reference_rank[seat]

@@ -50,7 +50,7 @@ def literal_rank(negative: Floats, start: Floats, beta: float = BETA) -> Floats:
     The update is linear in the networks, so iterating on their mean equals averaging over them.
     """
     step = (1 - beta) * np.eye(len(start)) + beta * negative
-    scores = start / start.sum()
+    scores: Floats = start / start.sum()
     for _ in range(MAX_ITERATIONS):
         previous, scores = scores, step @ scores
         scores /= scores.sum()
@@ -75,4 +75,5 @@ def live_rank(negative: Floats, start: Floats, beta: float = BETA) -> Floats:
     avoidance = mutual_avoidance(negative)
     spread = beta * avoidance / max(avoidance.sum(axis=1).max(), EQUAL)
     scores: Floats = np.linalg.solve(np.eye(len(start)) - spread, start + PRIOR_FLOOR).astype(float)
-    return np.divide(scores, scores.sum())
+    scores /= scores.sum()
+    return scores

@@ -122,7 +122,7 @@ class Tally:
         return _ratio(self._people[0], self._people[1])
 
     def present_s(self) -> Floats:
-        return np.multiply(self._people[2], STEP)
+        return np.asarray(self._people[2] * STEP)
 
     def gaze_entropy(self) -> Floats:
         return self._periods.entropy()

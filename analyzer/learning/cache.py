@@ -15,7 +15,6 @@ from pathlib import Path
 
 import msgspec
 
-import analyzer
 from analyzer.paths import cache_dir
 from bridge.messages import Channel, Mark, Roster
 
@@ -84,6 +83,6 @@ def digest(*parts: object) -> str:
 @cache
 def code_version(*packages: str) -> str:
     """Return a key that changes with the release and with any source file in these packages."""
-    root = Path(analyzer.__file__).parent
+    root = Path(__file__).parents[1]
     files = sorted(file for package in packages for file in (root / package).rglob("*.py"))
     return digest(version("meeting-analyzer"), [file.read_bytes() for file in files])

@@ -22,7 +22,7 @@ from bridge.messages import Channel, Event
 
 ARRAYS = ("looks", "speaking", "present", "calibration", "suspects", "scored", "begins", "game")
 # Changing one of these settings leaves the events as they are.
-AFTER_EVENTS = {
+AFTER_EVENTS: dict[str, object] = {
     "marks": None,
     "deceivers": None,
     "window_s": 1,
@@ -138,7 +138,7 @@ def _recorded(
         file.write(recording.header() + recording.record(source.roster))
         for index, batch in enumerate(batches):
             yield batch
-            file.write(b"".join(map(recording.record, [*batch, Close(index)])))
+            file.write(b"".join(map(recording.record, batch)) + recording.record(Close(index)))
 
 
 def _save(seconds: Iterable[Second], cached: Cached) -> None:

@@ -82,7 +82,8 @@ def _reciprocity(looks: Floats, weights: Floats) -> Floats:
     back = looks[..., :-2].swapaxes(1, 2)
     targets = strongest(looks)[..., :-1] * weights[..., None] * ~np.isnan(back)
     total = targets.sum(axis=(0, 2))
-    return np.divide(np.nansum(targets * back, axis=(0, 2)), np.where(total > 0, total, np.nan))
+    mean: Floats = np.nansum(targets * back, axis=(0, 2)) / np.where(total > 0, total, np.nan)
+    return mean
 
 
 def cell_means(values: Floats, roles: Floats) -> Floats:

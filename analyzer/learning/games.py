@@ -148,7 +148,7 @@ def _game(
     label, seats = str(arrays["game"][rows[0]]), index.roster.participants
     deceiver = np.full(len(seats), np.nan)
     if roles := roles_by_game(index.marks).get(label):
-        played = arrays["present"][rows].any(axis=0) & [seat.player for seat in seats]
+        played = arrays["present"][rows].any(axis=0) & np.array([seat.player for seat in seats])
         named = np.array([seat.id in roles.deceivers for seat in seats])
         deceiver = np.where(played | named, named, np.nan)
     return Game(

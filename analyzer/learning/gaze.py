@@ -52,7 +52,8 @@ class Gaze:
         gaze = cues.strongest(game.looks)
         seconds = np.arange(1, len(gaze) + 1)[:, None]
         last = np.maximum.accumulate(seconds * (gaze.any(axis=2) & game.suspects))
-        x, among, moment = [], [], np.full((len(spans), len(game.deceiver)), -1)
+        x: list[Floats] = []
+        among, moment = [], np.full((len(spans), len(game.deceiver)), -1)
         for row, (start, end) in enumerate(spans.tolist()):
             sums, pairs, done = np.zeros((cues.TERMS, moment.shape[1])), 0 * gaze[0, :, :-1], start
             for stop in sorted({max(stop, start + 1) for stop in last[end - 1].tolist()}):

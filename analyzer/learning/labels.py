@@ -1,6 +1,7 @@
 """Who had which role: our labels.csv, or the SNAP release's node_role.csv."""
 
 import logging
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,12 +11,11 @@ from bridge.errors import UserError
 
 log = logging.getLogger(__name__)
 
-YES = frozenset({"1", "1.0", "1,0", "true", "yes", "y"})
-NO = frozenset({"0", "0.0", "0,0", "false", "no", "n"})
+YES = frozenset({"1", "true", "yes", "y"})
+NO = frozenset({"0", "false", "no", "n"})
 # A role list is needed only for roles outside these.
 DECEIVING = frozenset({"deceiver", "deceptive", "spy"})
 TRUTHFUL = frozenset({"non-deceiver", "truthful", "villager", "resistance"})
-SNAP_ROLES = {"1": False, "2": True}
 FLAGS = ("deceiver", "deceptive")
 OURS = frozenset({"game", "participant", *FLAGS, "person", "outcome"})
 DECEIVERS_WON = frozenset({"dw", "deceivers", "deceivers_won", "deceivers_win", "spies"})
@@ -48,8 +48,8 @@ def read_labels(path: Path, deceiving: Collection[str] = ()) -> list[Label]:
     )
     rows = list(sheet.records())
     flag = next((name for name in FLAGS if name in sheet.keys), None)
-    roles = {key(row.get("role", "")) for _, row in rows} - BLANKS
-    wanted = {key(role) for text in deceiving for role in text.split(",")} - {""}
+    roles = {_word(row.get("role", "")) for _, row in rows} - BLANKS
+    wanted = {_word(role) for text in deceiving for role in text.split(",")} - {""}
     if wanted and not wanted & roles:
         raise UserError(f'{path}: nobody has the role "{min(wanted)}"; they have {_listed(roles)}')
     if not wanted and not flag and not roles <= DECEIVING | TRUTHFUL:
@@ -72,7 +72,7 @@ def _label(
     if not row["game"]:
         raise UserError(f'{place}: the column "game" is empty; name the game on every row')
     if deceiving or not flag:
-        role = key(row.get("role", ""))
+        role = _word(row.get("role", ""))
         deceiver = None if role in BLANKS else role in deceiving
     else:
         deceiver = _choice(row[flag], YES | DECEIVING, NO | TRUTHFUL, place, "1 or 0")
@@ -97,15 +97,19 @@ def _label(
 
 
 def _snap_label(place: str, row: dict[str, str]) -> Label:
-    if (deceiver := SNAP_ROLES.get(row["role"])) is None:
-        raise UserError(f'{place}: no role "{row["role"][:40]}"; write 1 (villager) or 2 (spy)')
-    return Label(place, f"network{row['id']}", row["node"], deceiver)
+    deceiver = _choice(row["role"], ["2"], ["1"], place, "the role as 1 (villager) or 2 (spy)")
+    return Label(place, f"network{_word(row['id'])}", row["node"], deceiver)
+
+
+def _word(cell: str) -> str:
+    """Return the cell's key, with a whole number as a spreadsheet may have saved it made plain."""
+    return re.sub(r"^(\d+)(?:[.,]0*)?(?:e\+0+)?$", r"\1", key(cell))
 
 
 def _choice(
     cell: str, yes: Collection[str], no: Collection[str], place: str, cure: str
 ) -> bool | None:
-    word = key(cell)
+    word = _word(cell)
     if word in BLANKS:
         return None
     if word not in yes and word not in no:

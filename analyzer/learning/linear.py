@@ -83,4 +83,5 @@ def as_log_odds(weights: Floats, scatter: Floats, sums: Moments) -> Floats:
     """
     explained = ((weights @ scatter) * weights).sum(axis=1) / (sums.rows * sums.variance)
     unexplained = sums.variance * (1 - np.minimum(explained, MAX_EXPLAINED))
-    return np.divide(weights, unexplained[:, None])
+    log_odds: Floats = weights / unexplained[:, None]
+    return log_odds

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 WHOLE = 0  # stands for the whole game among lengths of window
 # Cross-validation uses each pair of games twice, once on each side. That can double the variance
-# which permuting the roles against fixed predictions shows.
+# which permuting or resampling against fixed predictions shows.
 UNREFITTED_SPREAD = 2**0.5
 
 

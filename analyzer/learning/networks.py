@@ -43,7 +43,8 @@ def ffdins(looks: Floats, speaking: Floats, weights: Floats) -> Floats:
     counts = np.empty_like(sums)
     counts[0], counts[1] = known.sum(axis=0)[:, None], (known * heard).sum(axis=0)[:, None]
     counts[2], counts[3] = known.T @ heard, known.T @ spoke
-    return np.divide(sums, np.where((counts > 0) & ~np.eye(n, dtype=bool), counts, np.nan))
+    means: Floats = sums / np.where((counts > 0) & ~np.eye(n, dtype=bool), counts, np.nan)
+    return means
 
 
 def periods(looks: Floats) -> Ints:
@@ -51,7 +52,7 @@ def periods(looks: Floats) -> Ints:
     top = looks >= looks.max(axis=2, keepdims=True) - TIE
     begins = np.ones(top.shape[:2], bool)
     begins[1:] = (top[1:] != top[:-1]).any(axis=2)
-    return np.multiply(begins.T.cumsum().reshape(begins.T.shape).T, top.any(axis=2))
+    return np.where(top.any(axis=2), begins.T.cumsum().reshape(begins.T.shape).T, 0)
 
 
 def gaze_entropy(looks: Floats) -> Floats:

@@ -82,9 +82,7 @@ class Discriminant:
             mean = sums.x / sums.rows
             scatter = sums.xx - sums.rows * np.outer(mean, mean)
             ridged = scatter + np.diag(RIDGE * np.diag(scatter) + linear.TINY * sums.rows)
-            weights = linear.as_log_odds(
-                np.linalg.solve(ridged, sums.covariance.T).T, scatter, sums
-            )
+            weights = linear.as_log_odds(sums.covariance @ np.linalg.inv(ridged), scatter, sums)
             for sample, result in zip(samples, results, strict=True):
                 rows = window_lengths(sample.spans) == window_s
                 start = logit(starting_rates(sample.game, self.sums[WHOLE].rate))

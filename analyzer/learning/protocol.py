@@ -101,7 +101,7 @@ class Experiment:
                     found.setdefault(name, {})[i] = moved.round(DECIMALS).astype(np.float32)
         for name, evidence in found.items():
             unscored = (
-                np.full((len(rate), len(spans), len(game.deceiver)), np.nan, np.float32)
+                np.full((len(rate), len(spans), len(game.deceiver)), np.nan)
                 for game, spans in zip(self.games, self.spans, strict=True)
             )
             every = [evidence.get(i, blank) for i, blank in enumerate(unscored)]

@@ -95,13 +95,16 @@ def _row(
         deviations[0] /= UNREFITTED_SPREAD
     wins = metrics.wins(score, roles, games, count)
     deceivers, others = np.bincount(games, roles, count), np.bincount(games, 1 - roles, count)
+    bounds = metrics.interval(
+        ((draws @ wins) * draws).sum(axis=1), (draws @ deceivers) * (draws @ others)
+    )
+    widening = UNREFITTED_SPREAD if scores.trained else 1  # resampling refits nothing
+    low, high = np.clip(aurocs[0] + widening * (bounds - aurocs[0]), 0, 1)
     result = Result(
         method=scores.name,
         window_s=None if window_s == WHOLE else window_s,
         auroc=float(aurocs[0]),
-        ci95=metrics.interval(
-            ((draws @ wins) * draws).sum(axis=1), (draws @ deceivers) * (draws @ others)
-        ),
+        ci95=(float(low), float(high)),
         games=len(np.unique(games)),
         rows=len(roles),
     )

@@ -10,9 +10,23 @@ from bridge.messages import Event
 
 Ints = NDArray[np.intp]
 
-UNITS = tuple(
+NUMBERED_UNITS = tuple(
     f"au{unit:02}" for unit in (1, 2, 4, 5, 6, 7, 9, 10, 12, 14, 15, 17, 20, 23, 25, 26, 45)
 )
+# What our tracker measures where it follows a unit too loosely to carry the number.
+STAND_INS = {
+    "outer_brows_up": "au02",
+    "brows_down": "au04",
+    "eyes_wide": "au05",
+    "cheeks_up": "au06",
+    "lower_lids_up": "au07",
+    "nose_short": "au09",
+    "upper_lip_up": "au10",
+    "mouth_wide": "au14",
+    "corners_down": "au15",
+    "lips_thin": "au23",
+}
+UNITS = (*NUMBERED_UNITS, *STAND_INS)
 # A face's field, and the range that holds nearly all its values at a desk or a table.
 MOVEMENT = {
     "eye_yaw_deg": (-32.0, 32.0),
@@ -42,7 +56,9 @@ EXPRESSIONS = (*PROTOTYPES, "calm")
 SIGNALS = (*UNITS, *MOVEMENT, *EXPRESSIONS)
 LOW, HIGH = np.array([MOVEMENT.get(name, (0.0, 1.0)) for name in SIGNALS]).T
 
-_MEMBERS = np.array([[unit in units for units in PROTOTYPES.values()] for unit in UNITS], float)
+_MEMBERS = np.array(
+    [[STAND_INS.get(unit, unit) in units for units in PROTOTYPES.values()] for unit in UNITS], float
+)
 _EYES_OPEN = EXPRESSIONS.index("eyes_open")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from analyzer.feed import Link
-from analyzer.liarrank.signals import UNITS
+from analyzer.liarrank.signals import NUMBERED_UNITS
 from analyzer.meeting import Participant
 from analyzer.second import Bools, Floats
 from analyzer.sheets import Sheet, read_sheet
@@ -33,7 +33,7 @@ DECIMALS = 3
 ROTATION = ("pose_rx", "pose_ry", "pose_rz")
 TRANSLATION = ("pose_tx", "pose_ty", "pose_tz")
 GAZE = ("gaze_angle_x", "gaze_angle_y")
-INTENSITIES = tuple(f"{unit}_r" for unit in UNITS)
+INTENSITIES = tuple(f"{unit}_r" for unit in NUMBERED_UNITS)
 POINTS = (62, 66, 0, 16)  # the inner lips and the two ends of the jaw line
 LANDMARKS = tuple(f"{axis}_{point}" for point in POINTS for axis in "xy")
 KEPT = {"timestamp", "face_id", "success", "au45_c", *ROTATION, *TRANSLATION, *GAZE, *INTENSITIES}
@@ -68,7 +68,7 @@ class OpenFaceFeed:
             fields[name] = [None if angle != angle else angle for angle in fields[name]]
         return Face(
             t_s=(np.flatnonzero(found) / FPS).tolist(),
-            units={unit: fields.pop(unit) for unit in UNITS if unit in fields},
+            units={unit: fields.pop(unit) for unit in NUMBERED_UNITS if unit in fields},
             blinks=None if self.blinks is None else int(self.blinks[second].sum()),
             **fields,
         )
@@ -167,7 +167,7 @@ def _converted(columns: dict[str, Floats]) -> dict[str, Floats]:
         upper, lower, right, left = (columns[f"x_{i}"] + 1j * columns[f"y_{i}"] for i in POINTS)
         gap, width = np.abs(upper - lower), np.abs(right - left)
         series["lips"] = gap / np.where(width > gap, width, np.nan)
-    for unit, name in zip(UNITS, INTENSITIES, strict=True):
+    for unit, name in zip(NUMBERED_UNITS, INTENSITIES, strict=True):
         if name in columns:
             series[unit] = np.clip(columns[name] / MAX_INTENSITY, 0, 1)
     return series

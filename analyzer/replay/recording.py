@@ -104,7 +104,8 @@ class Recording:
 
 
 def read_recording(path: Path) -> Recording:
-    roster, marks = None, []
+    roster: Roster | None = None
+    marks = []
     late: defaultdict[int, list[Event]] = defaultdict(list)
     done = seconds = 0
     for item in read_inputs(path):

@@ -65,7 +65,8 @@ def read_looks(path: Path) -> LookTable:
     if not sheet.rows:
         raise UserError(f"{path}: no rows under the header")
     values = sheet.numbers()[:, [columns[key(title)] for title in wanted]]
-    sheet.refuse(((values[:, 1:] < 0) | (values[:, 1:] > 1)).any(axis=1), "a weight outside 0 to 1")
+    outside = (values[:, 1:] < 0) | (values[:, 1:] > 1)
+    sheet.refuse(outside.sum(axis=1) > 0, "a weight outside 0 to 1")
     rows = _row_numbers(sheet, values[:, 0])
     weights = values[:, 1:].reshape(len(rows), len(ids), len(ids) + 1)
     if (rows.max() // ROWS_A_SECOND + 1) * weights[0].size > MAX_WEIGHTS:

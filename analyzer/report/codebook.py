@@ -50,7 +50,7 @@ PEOPLE = {
     "betweenness": "Betweenness in Look-At, with 1 / weight as an edge's length. From 0 to 1.",
     "prior": "DeceptionRank's prior over the whole span, from 0 to 1.",
     "deception_rank": "DeceptionRank over the whole span. The players' ranks sum to 1.",
-    "suspicion": f"The model's score at the span's last second. {DISCLAIMER}",
+    "suspicion": f"Their last score in this game or round. {DISCLAIMER}",
     "suspicion_low": "Lower end of the 95% interval of suspicion.",
     "suspicion_high": "Upper end of that interval.",
     "blinks_per_min": "Blinks a minute while the face was seen.",

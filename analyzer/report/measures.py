@@ -45,7 +45,9 @@ def measure(history: History, span: Span) -> Measures:
     count = np.where(heard, np.bincount(seats, minlength=n), np.nan)
     length_s = np.bincount(seats, [turn.end_s - turn.start_s for turn in turns], minlength=n)
     shares = known_mean(looks, axis=0)
-    suspicion, low, high, _ = history.scores[at[-1]].T
+    # Someone who is voted out keeps their last score.
+    latest = at[-1 - np.isfinite(history.scores[at[::-1], :, 0]).argmax(axis=0)]
+    suspicion, low, high, _ = history.scores[latest, np.arange(n)].T
     people = {
         "in_game_share": history.suspects[at].mean(axis=0),
         "present_share": tally.present_s() / len(at),

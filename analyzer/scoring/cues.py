@@ -117,13 +117,14 @@ def table_ranks(values: Floats) -> Floats:
     """Return, for values [k, n], the share of the table below less the share above."""
     above = values[:, :, None] > values[:, None, :] + EQUAL
     known = np.maximum((values == values).sum(axis=1, keepdims=True), 1)
-    return np.divide(above.sum(axis=2) - above.sum(axis=1), known)
+    ranks: Floats = (above.sum(axis=2) - above.sum(axis=1)) / known
+    return ranks
 
 
 def evidence(known_s: Floats) -> Floats:
     """Return a weight that is 0 in the first second and grows toward 1."""
-    later_s = np.maximum(known_s - 1, 0)
-    return np.divide(later_s, later_s + HALF_WEIGHT_S)
+    later_s: Floats = np.maximum(known_s - 1, 0)
+    return later_s / (later_s + HALF_WEIGHT_S)
 
 
 def _least_partner(pairs: Floats, ranked: Bools) -> Floats:

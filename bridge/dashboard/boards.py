@@ -88,6 +88,7 @@ class Board:
     def _join(self, session: str) -> None:
         if session and self.session and session != self.session:
             self._begin(session)
+            self.statuses = {id_: s for id_, s in self.statuses.items() if s.session == session}
         self.session = session or self.session
 
     def _mark(self, mark: Mark) -> None:

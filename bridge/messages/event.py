@@ -1,5 +1,6 @@
 """What a worker observed of one person in one second. Never pictures or sound."""
 
+from collections.abc import Sized
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -53,8 +54,8 @@ class Face(Struct, kw_only=True, omit_defaults=True):
 
     def __post_init__(self) -> None:
         angles = [self.yaw_deg, self.pitch_deg] if self.yaw_deg or self.pitch_deg else []
-        optional = [self.roll_deg, self.eye_yaw_deg, self.eye_pitch_deg, self.lips]
-        optional += [self.x, self.y, self.z]
+        optional: list[Sized] = [self.roll_deg, self.eye_yaw_deg, self.eye_pitch_deg]
+        optional += [self.lips, self.x, self.y, self.z]
         given = [*angles, *filter(None, optional), *self.units.values()]
         if any(len(series) != len(self.t_s) for series in given):
             raise ValueError("each array of a face needs one value for each time in t_s")

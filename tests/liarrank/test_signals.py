@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from analyzer.liarrank.signals import SIGNALS, frame_signals
+from analyzer.liarrank.signals import EXPRESSIONS, SIGNALS, frame_signals
+from analyzer.perception import units as tracked
 from tests.support.liars import face, second_of
 
 
@@ -15,6 +16,13 @@ def test_an_expression_is_the_mean_of_its_measured_units():
     assert (both["happy"], both["smile"], both["disgusted"]) == pytest.approx((0.5, 0.8, 0.1))
     assert (both["calm"], both["eyes_open"]) == pytest.approx((0.5, 0.75))
     assert signals_of(au12=0.8)["happy"] == pytest.approx(0.8)
+
+
+def test_every_unit_of_our_tracker_is_read_and_every_expression_has_one():
+    values = signals_of(**dict.fromkeys(tracked.UNITS, 0.5))
+    assert [values[name] for name in (*tracked.UNITS, *EXPRESSIONS)] == pytest.approx(
+        [0.5] * (len(tracked.UNITS) + len(EXPRESSIONS))
+    )
 
 
 def test_what_was_not_measured_is_unknown():

@@ -27,16 +27,19 @@ def exported(tmp_path_factory):
     return analyze(path), folder / "out"
 
 
-def assert_same(ours, theirs, drop=()):
+def assert_same(ours, theirs, drop):
     for table in ("rounds", "round_pairs"):
-        left, right = (getattr(r, table).drop(columns=list(drop)) for r in (ours, theirs))
+        left, right = (
+            getattr(r, table).drop(columns=drop, errors="ignore") for r in (ours, theirs)
+        )
         pd.testing.assert_frame_equal(left, right, atol=2e-3, check_dtype=False)
 
 
 @pytest.mark.parametrize("name", ["meeting.toml", "recording.jsonl"])
 def test_an_export_reads_back_with_its_names_games_and_roles(exported, name):
     original, folder = exported
-    assert_same(original, analyze(folder / name))
+    rounded = name == "meeting.toml"  # a third has six decimals there, which can break a tied rank
+    assert_same(original, analyze(folder / name), ["liar_rank_watched"] if rounded else [])
 
 
 def test_a_real_meeting_reads_back_from_snap_and_rttm(data, tmp_path):

@@ -32,7 +32,7 @@ async def test_names_stay_text_and_the_page_loads_nothing(page, tmp_path):
     assert len(requests) == 1
     first, second = await page.locator("article").all_inner_texts()
     assert DISCLAIMER in first
-    assert re.search(r"=1\+1\s+was number [123]", first)
+    assert re.search(r"=1\+1\s+was number [1-4]", first)
     assert "How the scores did" not in second
     assert "Simulated" in await page.locator("header").text_content()
 

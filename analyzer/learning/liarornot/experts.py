@@ -11,7 +11,7 @@ from analyzer.liarrank.signals import Ints
 from analyzer.scoring.liarornot.experts import Expert, ranked
 from analyzer.second import Bools, Floats
 
-MIN_A_ROLE = 3  # players
+MIN_A_ROLE = 2  # players
 MAX_BANK_GAMES = 50  # the paper has 44, and each one widens the classifier's input
 CANDIDATES = list(product((False, True), CLASSIFIERS))  # with LiarRank or not, and a classifier
 

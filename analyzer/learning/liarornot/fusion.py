@@ -4,9 +4,10 @@ from functools import cache
 from itertools import combinations_with_replacement
 
 import numpy as np
-from scipy.stats import rankdata
 from sklearn.linear_model import LogisticRegression
 
+from analyzer.learning.liarornot.selection import correlations
+from analyzer.learning.method import UNREFITTED_SPREAD
 from analyzer.liarrank.signals import Ints
 from analyzer.scoring.liarornot.fusion import Calibration, fuse
 from analyzer.second import Floats
@@ -16,9 +17,12 @@ FULL_QUANTILE = 0.25  # of the training players' footage: enough for a score to 
 
 
 def separation(scores: Floats, deceiver: Floats) -> Floats:
-    """Order scores [player, ...] as their AUROCs would. No score counts as a neutral one."""
-    ranks = rankdata(np.nan_to_num(scores, nan=0.5).round(12), axis=0)
-    return np.tensordot(deceiver, ranks, axes=1)
+    """Judge scores [player, ...]. A missing score counts as a neutral one.
+
+    AUROC itself moves in steps, so it would let a useless channel take weight at no cost.
+    """
+    columns = np.nan_to_num(scores, nan=0.5).reshape(len(scores), -1)
+    return correlations(columns, deceiver).round(9).reshape(scores.shape[1:])
 
 
 def best_candidates(scores: Floats, deceiver: Floats) -> Ints:
@@ -31,7 +35,7 @@ def picked(scores: Floats, candidates: Ints) -> Floats:
 
 
 def best_weights(scores: Floats, deceiver: Floats) -> Floats:
-    """Search the grid for the weights [channel] whose fusion has the highest AUROC."""
+    """Search the grid for the weights [channel] whose fusion parts the roles best."""
     grid = _grid(scores.shape[1])
     return np.asarray(grid[separation(fuse(scores, grid.T), deceiver).argmax()])
 
@@ -71,7 +75,7 @@ def calibrate(fused: Floats, deceiver: Floats, groups: Ints, present_s: Floats) 
     clustered = (influence**2).sum(axis=0) * len(pulls) / (len(pulls) - 1)
     base_variance = clustered[0]
     # With few groups the clustered error is itself unsure, so it may only widen the plain one.
-    slope_variance = max(clustered[1], np.linalg.inv(curvature)[1, 1])
+    slope_variance = max(clustered[1], np.linalg.inv(curvature)[1, 1]) * UNREFITTED_SPREAD**2
     slope = max(model.coef_[0, 0], 0.0)
     shrunk = slope - slope_variance / slope if slope**2 > slope_variance else 0.0
     return Calibration(

@@ -15,7 +15,7 @@ from analyzer.learning.liarornot.classifiers import CLASSIFIERS
 from analyzer.learning.liarornot.experts import Players, Selected, left_out_scores, select
 from analyzer.learning.liarornot.measure import WHOLE, Measured, measure
 from analyzer.learning.method import Sample
-from analyzer.scoring.base import logit, sigmoid
+from analyzer.scoring.base import base_rate, logit, sigmoid
 from analyzer.scoring.liarornot.experts import Expert
 from analyzer.scoring.liarornot.fusion import Calibration, fuse
 from analyzer.scoring.liarornot.model import Parameters
@@ -95,11 +95,14 @@ class Ensemble:
         used = {part for recipe in recipes.values() for part in recipe}
         experts = {(c, candidate): self.channels[c].expert(candidate) for c, candidate in used}
         for sample in samples:
+            # `evaluate` measures from the base rate, so that is where even odds must land.
+            base = logit(base_rate(sample.game.roster, self.calibration.base_rate))
             scores = {part: _scores(one, sample.measured, [WHOLE]) for part, one in experts.items()}
             for name, recipe in recipes.items():
                 parts = np.column_stack([scores[part] for part in recipe])
                 table = np.full(sample.measured.present_s.shape, np.nan)
-                table[WHOLE] = self._at_base_rate(fuse(parts, np.array([*recipe.values()])))
+                fused = fuse(parts, np.array([*recipe.values()])).clip(SURE, 1 - SURE)
+                table[WHOLE] = sigmoid(base + logit(fused))
                 results.setdefault(name, []).append(table)
         return results
 
@@ -110,10 +113,6 @@ class Ensemble:
         fused = fuse(scores, model.weights).reshape(present_s.shape)
         suspects = sample.game.suspects[sample.spans[:, 1] - 1]
         return self.calibration.estimate(fused, present_s, suspects, sample.game.roster).probability
-
-    def _at_base_rate(self, fused: Floats) -> Floats:
-        """Move a score from even odds to the base rate's, where `evaluate` puts its threshold."""
-        return sigmoid(logit(self.calibration.base_rate) + logit(fused.clip(SURE, 1 - SURE)))
 
     def _tables(self) -> dict[str, Recipe]:
         every = range(len(self.channels))
@@ -154,13 +153,13 @@ def _players(samples: Samples) -> tuple[Players, np.ndarray]:
 
 def _folds(players: Players) -> Ints:
     groups = min(len(np.unique(players.groups[players.deceiver == role])) for role in (0, 1))
-    if groups < INNER_FOLDS:
+    if groups < 2:
         raise UserError(
-            f"LiarOrNot needs each role in {INNER_FOLDS} training games with no person in common, "
-            f"and one role is in {groups}; label more games"
+            "LiarOrNot needs each role in two training games with no person in common, "
+            "besides the games held out to test it; label more games"
         )
     folds = np.empty(len(players.groups), np.int64)
-    splits = StratifiedGroupKFold(INNER_FOLDS).split(folds, players.deceiver, players.groups)
-    for fold, (_, held) in enumerate(splits):
+    splitter = StratifiedGroupKFold(min(groups, INNER_FOLDS))
+    for fold, (_, held) in enumerate(splitter.split(folds, players.deceiver, players.groups)):
         folds[held] = fold
     return folds

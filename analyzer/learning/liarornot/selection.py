@@ -47,7 +47,7 @@ def best_subset(x: Floats, owners: Ints, deceiver: Floats, groups: Ints) -> Choi
     """Try every subset of up to MAX_SUBSET signals. `owners` [feature] is each bin's signal."""
     members = owners[:, None] == np.unique(owners)
     subsets = _subsets(members.shape[1])
-    merits = _merits(screen(x, deceiver, groups).parts @ members @ subsets.T, deceiver)
+    merits = correlations(screen(x, deceiver, groups).parts @ members @ subsets.T, deceiver)
     return Choice(float(merits.max()), np.flatnonzero(members @ subsets[merits.argmax()]))
 
 
@@ -56,7 +56,7 @@ def best_columns(x: Floats, deceiver: Floats, groups: Ints) -> Choice:
     parts, gaps, gap = screen(x, deceiver, groups)
     sums = np.take_along_axis(parts, np.argsort(-np.abs(gaps)), axis=1).cumsum(axis=1)
     sizes = np.minimum(KEPT_COLUMNS, len(gap))
-    merits = _merits(sums[:, sizes - 1], deceiver)
+    merits = correlations(sums[:, sizes - 1], deceiver)
     return Choice(float(merits.max()), np.sort(np.argsort(-np.abs(gap))[: sizes[merits.argmax()]]))
 
 
@@ -67,7 +67,8 @@ def _subsets(n: int) -> Floats:
     return np.array([np.isin(range(n), s) for k in sizes for s in combinations(range(n), k)], float)
 
 
-def _merits(scores: Floats, deceiver: Floats) -> Floats:
+def correlations(scores: Floats, deceiver: Floats) -> Floats:
+    """Return each column's correlation with the roles. For normal scores it rises with AUROC."""
     scores, roles = scores - scores.mean(axis=0), deceiver - deceiver.mean()
     lengths = np.linalg.norm(scores, axis=0) * np.linalg.norm(roles)
     return np.asarray(roles @ scores / np.fmax(lengths, 1e-12))

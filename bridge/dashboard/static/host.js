@@ -10,7 +10,7 @@ const SENT = {
   resume: "Scoring has resumed.",
   end: "The game has ended. Enter its roles before you start the next.",
   out: "The player is out.",
-  roles: "The roles are in the recording.",
+  roles: "The roles were sent to be recorded.",
 };
 const UNRECORDED =
   "The roles were sent, but nothing keeps them: this meeting is not being recorded.";

@@ -5,7 +5,7 @@ import { named } from "./format.js";
 import { leaders } from "./people.js";
 
 const SEAT_SHAPE = 0.46; // height over width
-const BEND = 0.07; // of an arrow's length, so that two who face each other get two arrows
+const BEND = 0.1; // of an arrow's length, so that two who face each other get two arrows
 const INWARD = 0.3; // of the way to the middle, which keeps arrows clear of the seats between
 const FULL_SIZE_CHARS = 8; // a longer name gets smaller letters
 const RING_STEPS = 72;

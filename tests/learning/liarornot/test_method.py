@@ -163,5 +163,5 @@ def test_a_damaged_model_is_refused_on_loading(every_channel, damage):
 
 
 def test_too_few_games_are_refused(samples):
-    with pytest.raises(UserError, match="one role is in 3; label more games"):
-        METHOD.fit(samples[:3])
+    with pytest.raises(UserError, match="label more games"):
+        METHOD.fit(samples[:1])
