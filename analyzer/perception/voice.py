@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import webrtcvad
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from analyzer.inference import onnx_session
@@ -28,11 +27,9 @@ GATE_MODE = 3  # the strictest; the others let nearly every second through
 GATE_FRAME = RATE // 50
 GATE_MIN_FRAMES = 3  # of 20 ms; fewer is a click
 
-# Silero reads chunks of 512 samples, each led by the 64 before it. 31 of them fit in a second.
-CHUNK, CONTEXT = 512, 64
+# Silero reads chunks of 576 samples. Two in each tenth leave gaps, and judge speech as well as all.
+CHUNK, CHUNKS_A_SLOT = 576, 2
 NO_STATE = np.zeros((1, 1, 128), np.float32)
-CHUNK_CENTRES = CONTEXT + CHUNK * (np.arange((RATE - CONTEXT) // CHUNK) + 0.5)
-CHUNK_SLOTS = (CHUNK_CENTRES // SLOT).astype(int)
 
 
 @functools.cache
@@ -90,10 +87,10 @@ class VoiceMeter:
         if not self.gate_opens(samples):
             self._hidden = self._cell = NO_STATE
             return np.zeros(VOICE_SLOTS)
-        chunks = np.ascontiguousarray(sliding_window_view(samples, CONTEXT + CHUNK)[::CHUNK])
+        chunks = samples.reshape(VOICE_SLOTS * CHUNKS_A_SLOT, -1)[:, :CHUNK].copy()
         inputs = {"input": chunks, "h": self._hidden, "c": self._cell}
         speech, self._hidden, self._cell = self._model.run(["speech_probs", "hn", "cn"], inputs)
-        return np.bincount(CHUNK_SLOTS, speech) / np.bincount(CHUNK_SLOTS)
+        return np.asarray(speech.reshape(VOICE_SLOTS, -1).mean(axis=1), float)
 
     def gate_opens(self, samples: Samples) -> bool:
         frames = (samples * 32767).astype(np.int16).reshape(-1, GATE_FRAME)
