@@ -1,11 +1,10 @@
-"""The service: many meetings through Mosquitto, a fast replay, and memory over ten hours.
+"""The service: many meetings through Mosquitto, and memory over ten hours.
 
 The load is simulated: every seat repeats what a worker measured on one clip of a real face.
 """
 
 import asyncio
 import itertools
-import resource
 import tempfile
 import time
 from collections.abc import Iterator
@@ -28,14 +27,13 @@ from bridge import loop
 from bridge.client import Client
 from bridge.messages import Event, Frame
 from bridge.topics import parse, topic
-from tests.support import ROOT, cli, media
+from tests.support import ROOT, media
 from tests.support.brokers import mosquitto_process
 from tests.support.games import names, roster_of
 from tests.support.wire import Command
 
 IDS = names(8)
 SECONDS, SETTLE_S = 90, 10
-GAME, GAME_S = clips.DATA / "resistance" / "network" / "network58.csv.gz", 2400
 HOUR_S = 3600
 
 
@@ -127,21 +125,6 @@ def many_meetings(folder: Path, count: int, services: int, seconds: int) -> str:
     return f"| {' | '.join(map(str, cells))} | {mb:.0f} |"
 
 
-def timed(*args: object) -> tuple[float, float]:
-    """Return a command's wall time and CPU time."""
-    before, began_s = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
-    cli(*args)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return time.monotonic() - began_s, sum(after[:2]) - sum(before[:2])
-
-
-def fast_replay(seconds: int = GAME_S) -> None:
-    print(f"| {seconds // 60} minutes of a real game of eight | Wall, s | CPU, s |\n|---|---|---|")
-    for command in (["analyze"], ["replay", "--speed", "max"]):
-        wall_s, used_s = timed(*command, GAME, "--seconds", seconds)
-        print(f"| `{' '.join(command)}` | {wall_s:.1f} | {used_s:.1f} |")
-
-
 async def long_meeting(folder: Path, step_s: int, steps: int = 10) -> None:
     """One real worker reads a small, slow video with sound. The other seats are simulated."""
     short, video = folder / "short.mp4", folder / "P1.mp4"
@@ -178,8 +161,6 @@ def main() -> None:
         )
         for count, services in ((100, 1), (200, 2)):
             print(many_meetings(Path(name), count, services, SECONDS))
-        print()
-        fast_replay()
         print()
         asyncio.run(long_meeting(Path(name), HOUR_S))
 

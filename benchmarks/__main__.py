@@ -1,0 +1,13 @@
+"""Every speed benchmark, one after the other. Run nothing else meanwhile.
+
+python -m benchmarks [worker] [live] [engine] [service] [commands]
+"""
+
+import subprocess
+import sys
+
+PARTS = ("worker", "live", "engine", "service", "commands")
+
+for part in sys.argv[1:] or PARTS:
+    print(f"\n## {part}\n", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{part}"], check=True)
