@@ -46,3 +46,25 @@ class Feed(Protocol):
 
         A file starts at second 0, and a live source at the present second.
         """
+
+
+@dataclass
+class Wrapped:
+    """A feed that passes another on. Subclasses change its events."""
+
+    feed: Feed
+
+    @property
+    def participants(self) -> list[str]:
+        return self.feed.participants
+
+    @property
+    def decodes(self) -> bool:
+        return self.feed.decodes
+
+    @property
+    def seconds(self) -> int | None:
+        return self.feed.seconds
+
+    def events(self, link: Link) -> Iterator[list[Event]]:
+        return self.feed.events(link)

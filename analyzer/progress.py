@@ -1,5 +1,6 @@
-"""Progress with time left: a bar on a terminal, plain lines when piped."""
+"""What a command tells while it works: plain messages, and progress with the time left."""
 
+import logging
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -10,8 +11,14 @@ PLAIN_EVERY_S = 10.0
 T = TypeVar("T")
 
 
+def log_plainly() -> None:
+    logging.basicConfig(format="%(message)s", level=logging.WARNING)
+    for package in ("analyzer", "bridge"):
+        logging.getLogger(package).setLevel(logging.INFO)
+
+
 def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
-    """Yield the items, and show on standard error how many have gone by."""
+    """Yield the items, and show their count: a bar on a terminal, plain lines when piped."""
     if sys.stderr.isatty():
         from rich import markup, progress
         from rich.console import Console

@@ -4,9 +4,12 @@ The looks and speech are simulated.
 """
 
 import time
+from collections.abc import Callable
 
 import numpy as np
 
+from analyzer.graph.standing import standing
+from analyzer.graph.tally import Tally
 from tests.graph import paper
 from tests.support.games import engine_of, events_of, names, play, random_game, roster_of
 
@@ -14,7 +17,7 @@ TIMED_S = 300
 ROUNDS = 5
 
 
-def filled(n: int, window_s: int):
+def filled(n: int, window_s: int) -> Callable[[], float]:
     """Return a function that times the next seconds of an engine whose window is full."""
     ids = names(n)
     engine = engine_of(roster_of(ids, window_s=window_s))
@@ -30,6 +33,23 @@ def filled(n: int, window_s: int):
     while engine.assembler.next_second < window_s:
         run()
     return run
+
+
+def graph_alone() -> float:
+    """Time the part of the engine that `from_scratch` does too."""
+    ids, window = names(8), Tally(8, 60)
+    engine, seconds = engine_of(roster_of(ids)), []
+    for index, batch in enumerate(events_of(ids, *random_game(0, 8, 60 + TIMED_S))):
+        for event in batch:
+            engine.feed(event)
+        seconds.append(engine.close(index)[0])
+    for second in seconds[:60]:
+        window.add(second)
+    start = time.process_time()
+    for second in seconds[60:]:
+        window.add(second)
+        standing(window, second.suspects)
+    return (time.process_time() - start) / TIMED_S
 
 
 def from_scratch() -> float:
@@ -48,7 +68,8 @@ def main() -> None:
         "8 people, 1-minute window": filled(8, 60),
         "8 people, 60-minute window": filled(8, 3600),
         "80 people, 1-minute window": filled(80, 60),
-        "8 people, three networks ranked from scratch": from_scratch,
+        "8 people, only the networks, features and DeceptionRank": graph_alone,
+        "8 people, those from scratch as the paper describes": from_scratch,
     }
     times = np.median([[run() for run in cases.values()] for _ in range(ROUNDS)], axis=0)
     print("| Engine, one second | CPU ms | Ratio to the first |\n|---|---|---|")

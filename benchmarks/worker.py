@@ -23,14 +23,14 @@ import numpy as np
 from analyzer.capture.containers import open_file, video_stream
 from analyzer.capture.pictures import PictureDecoder
 from analyzer.capture.timeline import Timeline
-from analyzer.feed import Link
+from analyzer.feed import Link, Wrapped
 from analyzer.outputs import scores_file
 from analyzer.replay import offline
 from analyzer.replay.sources import open_source
 from analyzer.scoring.load import load_model
 from analyzer.service.host import host, open_broker
 from benchmarks.clips import DATA, FORMATS, ROOT, SECONDS, clip
-from benchmarks.worker_probe import Timed, Unfiltered, Untuned, Wrapped
+from benchmarks.worker_probe import Timed, Unfiltered, Untuned
 from bridge import loop
 
 PEER_PYTHON = ROOT / ".venv-mediapipe" / "bin" / "python"

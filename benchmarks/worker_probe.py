@@ -6,24 +6,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from analyzer.feed import Feed
-
-
-@dataclass
-class Wrapped:
-    feed: Feed
-    decodes = True
-
-    @property
-    def participants(self):
-        return self.feed.participants
-
-    @property
-    def seconds(self):
-        return self.feed.seconds
-
-    def events(self, link):
-        return self.feed.events(link)
+from analyzer.feed import Wrapped
 
 
 class Untuned(Wrapped):

@@ -2,7 +2,6 @@
 
 import importlib
 import io
-import logging
 import os
 import pkgutil
 import sys
@@ -12,6 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from analyzer.cli import commands
+from analyzer.progress import log_plainly
 from bridge.errors import UserError
 
 
@@ -56,9 +56,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name that the terminal cannot show
-    logging.basicConfig(format="%(message)s", level=logging.WARNING)
-    for package in ("analyzer", "bridge"):
-        logging.getLogger(package).setLevel(logging.INFO)
+    log_plainly()
     try:
         app(prog_name="meeting-analyzer")
     except UserError as error:

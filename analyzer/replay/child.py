@@ -1,15 +1,12 @@
 """Runs a feed in a process of its own, and streams its events back through a pipe."""
 
-import logging
 import os
 import pickle
-import signal
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
+from analyzer import children
 from analyzer.feed import Feed, Link
 from bridge.errors import UserError
 from bridge.messages import Channel, Event
@@ -17,14 +14,7 @@ from bridge.messages import Channel, Event
 
 @contextmanager
 def events_from_child(feed: Feed, channels: frozenset[Channel]) -> Iterator[Iterator[list[Event]]]:
-    """Unlike multiprocessing, this never runs the caller's script again, so it needs no guard."""
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
-        start_new_session=True,  # Ctrl-C goes to the parent, which ends the child
-    ) as child:
+    with children.start(__name__) as child:
         try:
             assert child.stdin and child.stdout
             with child.stdin:
@@ -45,12 +35,10 @@ def _receive(pipe: IO[bytes], feed: Feed) -> Iterator[list[Event]]:
 
 
 def _send_events() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    logging.basicConfig(format="%(message)s", level=logging.WARNING)
-    feed, channels = pickle.load(sys.stdin.buffer)
-    # Native libraries may print, so the pipe moves off standard output.
-    with suppress(BrokenPipeError), os.fdopen(os.dup(1), "wb") as pipe:
-        os.dup2(2, 1)
+    from_parent, to_parent = children.take_pipes()
+    with os.fdopen(from_parent, "rb") as order:
+        feed, channels = pickle.load(order)
+    with suppress(BrokenPipeError), os.fdopen(to_parent, "wb") as pipe:
         try:
             for events in feed.events(Link(channels=channels)):
                 pickle.dump(events, pipe)

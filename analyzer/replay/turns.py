@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analyzer.feed import Feed, Link
+from analyzer.feed import Link, Wrapped
 from analyzer.meeting import Participant
 from analyzer.meeting_file import ids_by_key
 from analyzer.second import Floats
@@ -113,23 +113,10 @@ def _shares(turns: list[Turn]) -> Floats:
 
 
 @dataclass
-class WithTurns:
+class WithTurns(Wrapped):
     """A feed whose events say who speaks."""
 
-    feed: Feed
     speech: dict[str, Floats]
-
-    @property
-    def participants(self) -> list[str]:
-        return self.feed.participants
-
-    @property
-    def decodes(self) -> bool:
-        return self.feed.decodes
-
-    @property
-    def seconds(self) -> int | None:
-        return self.feed.seconds
 
     def events(self, link: Link) -> Iterator[list[Event]]:
         for events in self.feed.events(link):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from analyzer.feed import Feed, Link
+from analyzer.feed import Feed, Link, Wrapped
 from analyzer.meeting import Meeting, Participant
 from analyzer.replay.sources import Source
 from analyzer.sheets import as_text, from_text, read_sheet
@@ -56,23 +56,14 @@ class Key:
 
 
 @dataclass
-class Renamed:
+class Renamed(Wrapped):
     """A feed under other ids, without the channels that could identify someone."""
 
-    feed: Feed
     codes: dict[str, str]
 
     @property
     def participants(self) -> list[str]:
         return [self.codes[id_] for id_ in self.feed.participants]
-
-    @property
-    def decodes(self) -> bool:
-        return self.feed.decodes
-
-    @property
-    def seconds(self) -> int | None:
-        return self.feed.seconds
 
     def events(self, link: Link) -> Iterator[list[Event]]:
         for events in self.feed.events(link):

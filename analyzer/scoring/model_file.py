@@ -8,7 +8,6 @@ from bridge.errors import UserError
 from bridge.messages import ModelSummary
 
 FORMAT = 1
-MODEL_START = b'{\n  "type": "model"'
 MAX_MODEL_BYTES = 200_000_000
 
 

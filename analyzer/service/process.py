@@ -8,12 +8,11 @@ import asyncio
 import logging
 import os
 import pickle
-import subprocess
-import sys
 import threading
 import time
 from contextlib import suppress
 
+from analyzer import children
 from analyzer.feed import Link
 from analyzer.service.worker import Job, work
 from bridge import loop
@@ -54,24 +53,17 @@ async def supervise(job: Job) -> None:
 
 
 async def _run_child(job: Job) -> tuple[int, str]:
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        bufsize=0,
-        env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
-        # Ctrl-C goes to the parent alone, which stops its workers in good order.
-        start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-    ) as child:
+    with children.start(__name__) as child:
         assert child.stdin and child.stdout
         try:
             with suppress(OSError):  # it has died already
                 pickle.dump(job, child.stdin)
+                child.stdin.flush()
             while child.poll() is None:
                 await asyncio.sleep(POLL_S)
         finally:
-            child.stdin.close()
+            with suppress(OSError):  # closing tries a failed write again
+                child.stdin.close()
             try:
                 deadline_s = time.monotonic() + FINISH_S + EXIT_S + POLL_S
                 while child.poll() is None and time.monotonic() < deadline_s:
@@ -99,14 +91,7 @@ async def _work_while_wanted(job: Job, from_parent: int) -> None:
 
 
 def _main() -> None:
-    # The pipes move off the standard streams: native libraries may print, and on Windows loading
-    # one hangs while a thread reads standard input.
-    from_parent, to_parent = os.dup(0), os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    logging.basicConfig(format="%(message)s", level=logging.WARNING)
-    for package in ("analyzer", "bridge"):
-        logging.getLogger(package).setLevel(logging.INFO)
+    from_parent, to_parent = children.take_pipes()
     finished = False
     with suppress(EOFError, BrokenPipeError), open(from_parent, "rb", closefd=False) as pipe:
         try:

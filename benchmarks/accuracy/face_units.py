@@ -6,24 +6,13 @@ python -m benchmarks.accuracy.face_units
 import numpy as np
 import pandas as pd
 
+from analyzer.liarrank.signals import STAND_INS
 from analyzer.perception.units import UNITS
 from tests.support import DATA
 from tests.support.faces import FPS, frames, series, times, watch
 
 MIN_CONFIDENCE = 0.9  # OpenFace's own
 MIN_FRAMES = 50
-NEAREST_UNIT = {
-    "outer_brows_up": "au02",
-    "brows_down": "au04",
-    "eyes_wide": "au05",
-    "cheeks_up": "au06",
-    "lower_lids_up": "au07",
-    "nose_short": "au09",
-    "upper_lip_up": "au10",
-    "mouth_wide": "au14",
-    "corners_down": "au15",
-    "lips_thin": "au23",
-}
 
 
 def paired(video):
@@ -33,7 +22,7 @@ def paired(video):
     # OpenFace saw the full frame rate. Re-encoding keeps the last frame of each tenth of a second.
     theirs = theirs.groupby((theirs.timestamp * FPS).round().astype(int)).last()
     theirs = theirs[theirs.confidence >= MIN_CONFIDENCE]
-    theirs = pd.DataFrame({u: theirs[NEAREST_UNIT.get(u, u).upper() + "_r"] for u in UNITS})
+    theirs = pd.DataFrame({u: theirs[STAND_INS.get(u, u).upper() + "_r"] for u in UNITS})
     ours = {unit: series(faces, unit) for unit in UNITS}
     return pd.DataFrame(ours, (times(faces) * FPS).round().astype(int)).align(theirs, "inner")
 
