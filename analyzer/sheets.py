@@ -141,6 +141,8 @@ def read_sheet(
     if len(set(keys := sheet.keys)) < len(keys):
         twice = next(name for name in keys if keys.count(name) > 1)
         raise UserError(f'{path}: two columns are called "{twice}"')
+    if path.suffix.lower() not in WORKBOOKS:  # count first: a cell held as text is 60 bytes
+        _check_cells(path, sum(1 for _ in read_lines(path)) * len(columns))
     width = max((index + 1 for index, title in enumerate(titles) if title.strip()), default=0)
     for line, cells in rows:
         if not any(map(str.strip, cells)) or cells == titles:
@@ -154,14 +156,17 @@ def read_sheet(
         sheet.rows.append(
             (line, cells if len(cells) == len(columns) else [cells[i] for i in columns])
         )
-        if len(sheet.rows) * len(columns) > MAX_CELLS:
-            raise UserError(f"{path}: too large; the limit is {MAX_CELLS:,} cells")
     return sheet
 
 
 def find_header(path: Path, test: HeaderTest) -> list[str] | None:
     """Return the titles of the first row that passes the test, without reading the rest."""
     return table[0] if (table := _table(path, test)) else None
+
+
+def _check_cells(path: Path, count: int) -> None:
+    if count > MAX_CELLS:
+        raise UserError(f"{path}: too large; the limit is {MAX_CELLS:,} cells")
 
 
 def _table(path: Path, test: HeaderTest) -> tuple[list[str], Iterator[Row]] | None:
@@ -192,6 +197,7 @@ def _worksheets(path: Path) -> Iterator[Iterator[Row]]:
         book = CalamineWorkbook.from_path(path)
         for name in book.sheet_names:
             sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            _check_cells(path, (sheet.total_height + 1) * (sheet.total_width + 1))
             rows = sheet.to_python(skip_empty_area=False)
             yield enumerate(([_cell_text(cell) for cell in row] for row in rows), start=1)
     except CalamineError as error:

@@ -8,9 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from analyzer.learning.labels import read_labels
 from analyzer.replay import offline
 from analyzer.replay.sources import open_source
-from analyzer.scoring.load import load_model
+from analyzer.scoring.load import DEFAULT, load_model
+from analyzer.study.coding import read_coding
 from bridge.errors import UserError
 from tests.replay.test_snap import CLEAN
 from tests.replay.test_turns import ZOOM, rttm
@@ -34,6 +36,12 @@ FILES = {
     "marks.csv": b"time,mark,participant,label\n0,start,,a\n0:01,out,P1\n2,roles,P1;P2\n",
     "turns.rttm": rttm(("P1", 0.5, 1), ("P2", 1, 1)).encode(),
     "turns.vtt": ZOOM.encode(),
+    "labels.csv": b"game,participant,role,person,outcome\ng1,P1,spy,a,spies\ng1,P2,villager,b,\n",
+    "node_role.csv": b"ID,node,role\n1,P1,2\n1,P2,1\n",
+    "coding.csv": b"participant,start,end,looks_at\nP1,0,1.5,P2\nP2,0:01,3,screen\n",
+    "P1.csv": b"frame, timestamp, success, pose_Tx, pose_Ty, pose_Tz, pose_Rx, pose_Ry, AU12_r\n"
+    + b"".join(b"%d, 0.%d, 1, 5.0, 9.0, 600.0, 0.1, 0.2, 1.5\n" % (n, n) for n in range(4)),
+    "model.json": DEFAULT.read_bytes(),
     "evening.jsonl": (Path(__file__).parent / "replay" / "format-1.jsonl").read_bytes(),
 }
 PIECES = [
@@ -71,8 +79,12 @@ def test_a_mangled_file_never_crashes_a_parser(tmp_path_factory, name, edits):
         content = content[:at] + piece + content[at + cut :]
     for file, text in (FILES | {name: content}).items():
         (folder / file).write_bytes(text)
-    path = folder / (name if name == "evening.jsonl" else "meeting.toml")
+    path = folder / (name if name in ("evening.jsonl", "P1.csv") else "meeting.toml")
     with contextlib.suppress(UserError):
         source = open_source([path], turns=folder / name if name == "turns.vtt" else None)
-        for _, frame in offline.frames(source, load_model(), limit_s=3):
+        if name == "coding.csv":
+            read_coding(folder / name, source.roster)
+        if name in ("labels.csv", "node_role.csv"):
+            assert all(label.game for label in read_labels(folder / name))
+        for _, frame in offline.frames(source, load_model(folder / "model.json"), limit_s=3):
             assert list(frame.participants) == source.roster.ids
