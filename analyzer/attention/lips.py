@@ -20,7 +20,8 @@ PROOF_S = 3  # of such movement in a row, before lips alone are believed
 # Evidence that someone is the speaker, in natural logarithms of the odds.
 STILL_EVIDENCE = -3.0
 UNSEEN_EVIDENCE = -1.5  # for a speaker whose lips are not in view
-ONSET_EVIDENCE = 1.0  # for each factor of e by which their movement exceeds its recent level
+LIVELY_EVIDENCE = 0.8  # for each factor of e by which their movement exceeds TALKING
+ONSET_EVIDENCE = 0.6  # and by which it exceeds its own recent level
 ONSET_MEMORY_S = 4
 IN_STEP = 0.4  # the usual correlation of a speaker's lips with the sound's level
 LEADS = (-1, 0, 1, 2)  # slots by which the picture may be ahead of the sound
@@ -88,6 +89,7 @@ class Lips:
         stillness = (np.log(TALKING) - vigour).clip(0) / np.log(TALKING / STILL)
         evidence = np.full(self._belief.shape, UNSEEN_EVIDENCE)
         moving = STILL_EVIDENCE * stillness + ONSET_EVIDENCE * onset
+        moving += LIVELY_EVIDENCE * (vigour - np.log(TALKING)).clip(0)
         in_step = (1 - stillness[:, None]) * _in_step(gaps, level_db)
         evidence[:-1][seen] = (moving[:, None] + in_step)[seen]
 
