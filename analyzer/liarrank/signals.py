@@ -15,6 +15,7 @@ NUMBERED_UNITS = tuple(
 )
 # What our tracker measures where it follows a unit too loosely to carry the number.
 STAND_INS = {
+    "inner_brows_up": "au01",
     "outer_brows_up": "au02",
     "brows_down": "au04",
     "eyes_wide": "au05",

@@ -32,10 +32,10 @@ def test_lips_move_in_speech_and_not_in_silence(data):
 
 
 def test_each_person_has_their_own_neutral():
-    neutral, brow = Neutral(), list(UNITS).index("au01")
+    neutral, brow = Neutral(), list(UNITS).index("inner_brows_up")
     high_browed = np.zeros((10, len(UNITS)))
     high_browed[:, brow] = 0.03
     for _ in range(5):
         assert not neutral.intensities(high_browed).any()
-    high_browed[:, brow] += UNITS["au01"].full / 2
+    high_browed[:, brow] += UNITS["inner_brows_up"].full / 2
     assert neutral.intensities(high_browed)[:, brow] == pytest.approx(0.5)
