@@ -14,7 +14,7 @@ from bridge.broker import Broker
 from bridge.client import Client
 from bridge.dashboard.boards import KINDS, Board, Boards
 from bridge.dashboard.worth import worth
-from bridge.messages import DISCLAIMER, Frame, Score
+from bridge.messages import AWAY, DISCLAIMER, Frame, Score
 from bridge.topics import topic
 
 SPEAKING = 0.5  # of the second
@@ -68,7 +68,9 @@ async def _print(seconds: AsyncIterator[tuple[Frame, dict[str, str]]]) -> None:
         parts = [_heading(frame)]
         for id_, score in frame.participants.items():
             words = [names.get(id_, id_), _suspicion(score), _activity(score)]
-            words.append(f"looks at {_target(score, names)}" if score.looks_at else "")
+            if score.looks_at:
+                target = _target(score, names)
+                words.append("looks away" if target == AWAY else f"looks at {target}")
             parts.append(printable(" ".join(filter(None, words))))
         print(" | ".join(parts), flush=True)
 

@@ -136,11 +136,13 @@ function swoop(from, to, weight, { middle, size, stroke: usual }) {
 
 /** An arrow curves toward the middle, the more so if it would be squeezed between neighbours. */
 function bendOf(from, to, middle, size) {
+  const [x, y] = [(from.y - to.y) * BEND, (to.x - from.x) * BEND];
+  const clear = (bend) => Math.min(apart(from, bend, size), apart(to, bend, size)) > 1;
   for (let inward = INWARD; ; inward += 0.05) {
-    const bend = between(between(from, to, 0.5), middle, inward);
-    bend.x -= (to.y - from.y) * BEND;
-    bend.y += (to.x - from.x) * BEND;
-    if (inward > 0.9 || Math.min(apart(from, bend, size), apart(to, bend, size)) > 1) return bend;
+    // The arrow back must be clear too, or the two would curve in by different amounts and meet.
+    const half = between(between(from, to, 0.5), middle, inward);
+    const bends = [1, -1].map((side) => ({ x: half.x + side * x, y: half.y + side * y }));
+    if (inward > 0.9 || bends.every(clear)) return bends[0];
   }
 }
 
