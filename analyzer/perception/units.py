@@ -44,14 +44,15 @@ CORNER_LIFT = Span(Y, MOUTH_CORNERS, (13, 82, 312, 14), 2)  # above where the li
 LIP_GAP = Span(Y, (13, 82, 312), (14, 87, 317))
 EYE_OPENING = Span(Y, UPPER_LIDS, LOWER_LIDS)
 
+# In the order of the columns of `neutral` in models/face.json. A measure that follows its unit too
+# loosely to carry the number is named for what moves.
 UNITS = {
+    "inner_brows_up": Unit((Span(Y, INNER_BROWS, INNER_CANTHI),), 0.04),
     # Little leeway: someone who smiles or talks from the first frame on is not neutral.
     "au12": Unit((MOUTH_WIDTH, CORNER_LIFT), 0.14, rest=0.3, leeway=0.015),
     "au25": Unit((LIP_GAP,), 0.12, rest=0.1, leeway=0.01),
     "au26": Unit((Span(Y, (2, 168), CHIN),), 0.1, rest=0.25),
     "au45": Unit((EYE_OPENING._replace(weight=-1),), 0.02, rest=0.4, leeway=0.025),
-    # These follow OpenFace's units too loosely to carry their numbers, so are named for what moves.
-    "inner_brows_up": Unit((Span(Y, INNER_BROWS, INNER_CANTHI),), 0.04),
     "outer_brows_up": Unit((Span(Y, OUTER_BROWS, OUTER_CANTHI),), 0.035),
     "brows_down": Unit((Span(Y, INNER_CANTHI, INNER_BROWS), Span(X, (285, 336), (55, 107))), 0.05),
     "eyes_wide": Unit((EYE_OPENING,), 0.015),
