@@ -1,17 +1,17 @@
 """A whole worker against its peers, in CPU milliseconds for each second of video.
 
-    python -m benchmarks.worker [--formats 720p mjpeg] [--rounds 3]
+    python -m benchmarks.worker [--formats 720p mjpeg] [--rounds 5]
     python -m benchmarks.worker --table FOLDER   # a composed table, tuned and untuned
 
 The worker is the real process of `replay --speed max`: it decodes pictures and sound, analyses 10
 frames a second and publishes to a broker. The peers read pictures only, through OpenCV. Nobody's
-first second counts, so neither does loading. Each figure is the median of interleaved rounds.
+first second counts, so neither does loading. Each figure is the least of interleaved rounds,
+since other work on the machine only ever adds time.
 """
 
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -113,7 +113,7 @@ def compare(formats: list[str], rounds: int) -> None:
     for name in formats:
         print(f"measuring {name}", file=sys.stderr)
         found = [one_round(clip(name)) for _ in range(rounds)]
-        columns.append(rows({key: statistics.median(f[key] for f in found) for key in found[0]}))
+        columns.append(rows({key: min(f[key] for f in found) for key in found[0]}))
     print(f"| | {' | '.join(formats)} |\n|---|{'---|' * len(formats)}")
     for label in columns[0]:
         print(f"| {label} | {' | '.join(column[label] for column in columns)} |")
@@ -136,7 +136,7 @@ def table_accuracy(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--table", type=Path, metavar="FOLDER", help="made by compose_table.py")
     arguments = parser.parse_args()
     os.environ["PYTHONPATH"] = str(ROOT)  # the workers unpickle benchmarks.worker_probe
