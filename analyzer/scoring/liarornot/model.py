@@ -30,6 +30,7 @@ SOURCES = {
     "face": "faces, from video or OpenFace files",
     "appearance": "appearance, from video",
     "mfcc": "MFCCs, from sound",
+    "speech": "speech, from sound, lips or --turns",
     "gaze": 'gaze, which layout "call" leaves unknown',
 }
 
