@@ -20,8 +20,8 @@ PROOF_S = 3  # of such movement in a row, before lips alone are believed
 # Evidence that someone is the speaker, in natural logarithms of the odds.
 STILL_EVIDENCE = -3.0
 UNSEEN_EVIDENCE = -1.5  # for a speaker whose lips are not in view
-LIVELY_EVIDENCE = 0.8  # for each factor of e by which their movement exceeds TALKING
-ONSET_EVIDENCE = 0.6  # and by which it exceeds its own recent level
+LIVELY_EVIDENCE = 1.0  # for each factor of e by which their movement exceeds TALKING
+ONSET_EVIDENCE = 1.0  # and by which it exceeds its own recent level
 ONSET_MEMORY_S = 4
 IN_STEP = 0.4  # the usual correlation of a speaker's lips with the sound's level
 LEADS = (-1, 0, 1, 2)  # slots by which the picture may be ahead of the sound
