@@ -6,11 +6,16 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from scipy.stats import t as student
 
 from analyzer.learning import metrics
 from analyzer.learning.games import Ints
 from analyzer.learning.method import UNREFITTED_SPREAD, WHOLE
 from analyzer.second import Floats
+
+# So few games can agree by luck, and then every resample does too. Their interval is made at least
+# as wide as the spread of permuted roles.
+FEW_GROUPS = 15
 
 
 class Result(Struct, kw_only=True):
@@ -99,7 +104,11 @@ def _row(
         ((draws @ wins) * draws).sum(axis=1), (draws @ deceivers) * (draws @ others)
     )
     widening = UNREFITTED_SPREAD if scores.trained else 1  # resampling refits nothing
-    low, high = np.clip(aurocs[0] + widening * (bounds - aurocs[0]), 0, 1)
+    reach = widening * (bounds - aurocs[0])
+    if (groups := len(np.unique(truth.groups[list(chosen)]))) < FEW_GROUPS:
+        chance = student.ppf(0.975, max(groups - 1, 1)) * aurocs[1:].std()
+        reach = np.array([min(reach[0], -chance), max(reach[1], chance)])
+    low, high = np.clip(aurocs[0] + reach, 0, 1)
     result = Result(
         method=scores.name,
         window_s=None if window_s == WHOLE else window_s,

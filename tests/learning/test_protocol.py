@@ -104,3 +104,11 @@ def test_with_shuffled_roles_nothing_is_found_and_little_is_claimed(planted):
     results = training.evaluate(planted, Gaze(), [300], shuffle_roles=True).results
     assert min(result.p_value for result in results) > 0.05
     assert all(r.brier < r.brier_base_rate + 0.002 for r in results if r.method == "gaze")
+
+
+def test_three_games_that_agree_by_luck_claim_no_certainty():
+    experiment = Experiment([simulated_game(seed, seconds=5) for seed in range(3)], windows_s=())
+    experiment.add("lucky", [game.deceiver[None] for game in experiment.games])
+    (result,) = experiment.evaluation().results
+    assert result.auroc == 1
+    assert result.ci95[0] < 0.7
