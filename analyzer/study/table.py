@@ -75,6 +75,8 @@ def write_study(
         games = load_games(
             dataset, labelled=False, channels=scorer.channels, settings=settings, jobs=jobs
         )
+        for game in games:  # as the labels spell it, so that the tables join with the user's own
+            game.name = next((label.game for label in game.labels.values()), game.name)
         games, tables = _measure_all(games, dataset, model, jobs)
         own = _add_labels(tables, games)
         meanings = LABELLED | dict.fromkeys(own, OWN)

@@ -17,9 +17,9 @@ g1,P3,seer,quiet
 g2,P1,villager,noisy
 g2,P2,werewolf,noisy
 g2,P3,seer,noisy
-g3,P1,seer,quiet
-g3,P2,villager,quiet
-g3,P3,werewolf,quiet
+Game #3,P1,seer,quiet
+Game #3,P2,villager,quiet
+Game #3,P3,werewolf,quiet
 """
 SECONDS = 6
 
@@ -44,7 +44,7 @@ def compose(data, folder):
 
 def test_from_videos_and_roles_to_the_study_table_and_an_evaluation(data, tmp_path, cache):
     compose(data, tmp_path / "videos" / "g1")
-    for game in ("g2", "g3"):
+    for game in ("g2", "Game #3"):
         shutil.copytree(tmp_path / "videos" / "g1", tmp_path / "videos" / game)
     (tmp_path / "roles.csv").write_text(ROLES)
     lines = (ROOT / "docs" / "study.md").read_text(encoding="utf-8").splitlines()
