@@ -53,6 +53,13 @@ def seconds(
         yield assembler.close(index)
 
 
+def first_pass(source: Source, batches: Batches, attention: TableAttention) -> None:
+    """Calibrate on a whole meeting, and leave `attention` ready to read it from the start."""
+    for _ in seconds(source, batches, attention):
+        pass
+    attention.rewind()
+
+
 def frames(
     source: Source,
     model: Model,
@@ -68,9 +75,7 @@ def frames(
     if two_pass:
         packed = [msgspec.msgpack.encode(batch) for batch in batches]
         unpack = msgspec.msgpack.Decoder(list[Event]).decode
-        for _ in seconds(source, map(unpack, packed), attention):
-            pass
-        attention.rewind()
+        first_pass(source, map(unpack, packed), attention)
         batches = map(unpack, packed)
     for mark in source.marks:
         engine.feed(mark)

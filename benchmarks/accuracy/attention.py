@@ -19,7 +19,7 @@ from tests.support import DATA, cli
 from tests.support.calls import SILENT, TALKING, speaker_hits
 
 TOOLS = DATA.parent / "tools"
-# The constants were tuned on people 1 to 5, and on none of these scripts.
+# The constants were last tuned on people 1 to 5, and on none of these scripts.
 PEOPLE = (6, 7, 8, 9)
 AMI = ("IS1001a", "IS1001c", "IS1003d", "IS1006d", "IS1008d")
 GAMES = {6: (45, 52, 45, 52), 8: (21, 27, 30, 34, 42)}

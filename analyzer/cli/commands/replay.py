@@ -58,9 +58,7 @@ def command(
     attention = TableAttention(source.roster)
     if two_pass:
         batches = track(offline.events(source, limit_s=seconds), "Calibrating", source.seconds)
-        for _ in offline.seconds(source, batches, attention):
-            pass
-        attention.rewind()
+        offline.first_pass(source, batches, attention)
     if not play(
         source,
         scorer,
