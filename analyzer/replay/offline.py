@@ -10,6 +10,7 @@ from analyzer.attention.table import TableAttention
 from analyzer.engine.assembler import Assembler
 from analyzer.engine.core import Engine
 from analyzer.feed import Link
+from analyzer.progress import track
 from analyzer.replay.child import events_from_child
 from analyzer.replay.sources import Source
 from analyzer.scoring.base import Model
@@ -37,6 +38,12 @@ def events(
         ]
         for batches in itertools.islice(itertools.zip_longest(*streams), limit_s):
             yield [event for batch in batches if batch for event in batch]
+
+
+def tracked(batches: Batches, source: Source, limit_s: int | None) -> Batches:
+    """Show progress while the batches are read."""
+    total = min(filter(None, (limit_s, source.seconds)), default=None)
+    return track(batches, "Seconds analysed", total)
 
 
 def seconds(

@@ -17,7 +17,7 @@ from analyzer.report import formats
 from analyzer.report.analysis import TABLES, Analysis
 from analyzer.report.codebook import codebook
 from analyzer.report.files import staged, write_csv
-from analyzer.report.history import read_history, tracked
+from analyzer.report.history import read_history
 from analyzer.scoring.base import Model
 from analyzer.sheets import key
 from bridge.errors import UserError
@@ -76,7 +76,7 @@ def _write_recording(source: Source, model: Model, path: Path, limit_s: int | No
     ):
         file.write(recording.header() + recording.record(source.roster))
         file.writelines(map(recording.record, source.marks))
-        for second, batch in enumerate(tracked(events, source, limit_s)):
+        for second, batch in enumerate(offline.tracked(events, source, limit_s)):
             file.writelines([*map(recording.record, batch), recording.record(Close(second))])
 
 

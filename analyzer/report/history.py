@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.engine.course import roles_by_game
-from analyzer.progress import track
 from analyzer.replay import offline
 from analyzer.replay.sources import Source
 from analyzer.scoring.base import Model
@@ -88,7 +87,7 @@ def read_history(
     source = replace(source, marks=_distinct_games(source.marks))
 
     def watch(batches: offline.Batches) -> Iterator[list[Event]]:
-        for batch in tracked(batches, source, limit_s) if progress else batches:
+        for batch in offline.tracked(batches, source, limit_s) if progress else batches:
             for event in batch:
                 event.late_until = None
             yield batch
@@ -128,11 +127,6 @@ def read_history(
             for game, mark in roles_by_game(source.marks).items()
         },
     )
-
-
-def tracked(batches: offline.Batches, source: Source, limit_s: int | None) -> offline.Batches:
-    total = min(filter(None, (limit_s, source.seconds)), default=None)
-    return track(batches, "Seconds analysed", total)
 
 
 def _scores(frame: Frame) -> Floats:

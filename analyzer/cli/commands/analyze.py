@@ -28,7 +28,6 @@ def command(
 
     from analyzer.cli.summary import print_summary
     from analyzer.outputs import scores_file
-    from analyzer.progress import track
     from analyzer.replay import offline
     from analyzer.replay.sources import open_source
     from analyzer.scoring.load import load_model
@@ -45,13 +44,12 @@ def command(
         fps=fps,
         tracker=tracker,
     )
-    total = min(filter(None, (seconds, source.seconds)), default=None)
     results = offline.frames(
         source,
         scorer,
         limit_s=seconds,
         two_pass=two_pass,
-        watch=lambda batches: track(batches, "Seconds analysed", total),
+        watch=lambda batches: offline.tracked(batches, source, seconds),
     )
     frame = None
     with scores_file(scores, source.files) as file, closing(results):
