@@ -185,8 +185,8 @@ class Axis:
         trust = 1 / (looks + self._firmness)
         centre = self._expected_deg.take(cells) + self._misses_deg.take(cells) * trust
         eye_weight = _single(self._eye_weights[picked * len(self._eye_weights) // size])
-        variance = self._variance * self._squeeze.take(cells) * (1 + trust)
-        return Draws(eye_weight, centre, variance, looks, variance * trust / (1 + trust))
+        scatter = self._variance * self._squeeze.take(cells)
+        return Draws(eye_weight, centre, scatter * (1 + trust), looks, scatter * trust)
 
 
 _STEPS = (np.arange(DRAWS) + 0.5) / DRAWS

@@ -86,7 +86,8 @@ def live_packets(
         stamp = packet.pts if packet.dts is None else packet.dts
         stamp_s = stamp * tick_s if stamped and stamp is not None else None
         # Sound is sent when its last sample is in; a picture, at once.
-        length_s = (packet.duration or 0) * tick_s * isinstance(packet.stream, av.AudioStream)
+        sound = isinstance(packet.stream, av.AudioStream)
+        length_s = (packet.duration or 0) * tick_s if sound else 0.0
         if paced and stamp_s is not None:
             origin_s = time.monotonic() - stamp_s if origin_s is None else origin_s
             time.sleep(min(max(origin_s + stamp_s - time.monotonic(), 0), SILENCE_S))
