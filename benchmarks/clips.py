@@ -8,9 +8,8 @@ from pathlib import Path
 import av
 
 from analyzer.paths import cache_dir
+from tests.support import DATA
 
-ROOT = Path(__file__).resolve().parents[1]
-DATA = Path(os.environ.get("MEETING_ANALYZER_DATA", ROOT.parent / "shared" / "data"))
 ORIGINAL = DATA / "talking" / "webcam_720p.mp4"
 FPS = 30
 SECONDS = 20

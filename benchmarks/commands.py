@@ -1,4 +1,4 @@
-"""Every command that ends by itself, and the Python API, on a small and a large real input."""
+"""The commands that read a meeting or games, and the Python API, on small and large real input."""
 
 import os
 import resource
@@ -9,8 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.clips import DATA, clip
-from tests.support import COMMAND
+from benchmarks.clips import clip
+from tests.support import COMMAND, DATA
 
 GAMES = DATA / "resistance"
 GAME = [GAMES / "network" / "network58.csv.gz", "--seconds"]

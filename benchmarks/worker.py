@@ -29,9 +29,11 @@ from analyzer.replay import offline
 from analyzer.replay.sources import open_source
 from analyzer.scoring.load import load_model
 from analyzer.service.host import host, open_broker
-from benchmarks.clips import DATA, FORMATS, ROOT, SECONDS, clip
+from benchmarks.clips import FORMATS, SECONDS, clip
 from benchmarks.worker_probe import Timed, Unfiltered, Untuned
 from bridge import loop
+from tests.support import DATA, ROOT
+from tests.support.tables import checked
 
 PEER_PYTHON = ROOT / ".venv-mediapipe" / "bin" / "python"
 PEERS = ("opencv", "facemesh", "landmarker")
@@ -120,7 +122,6 @@ def compare(formats: list[str], rounds: int) -> None:
 
 
 def table_accuracy(folder: Path) -> None:
-    check = [sys.executable, DATA.parent / "tools" / "check_table.py", folder / "truth.json"]
     ways = {"tuned": Wrapped, "tuned as at 720p": Unfiltered, "untuned": Untuned}
     for label, wrap in ways.items():
         source = open_source([folder / "meeting.toml"])
@@ -130,7 +131,7 @@ def table_accuracy(folder: Path) -> None:
             with scores_file(scores) as file:
                 for _, frame in offline.frames(source, load_model(None)):
                     file.write(frame)
-            print(label, subprocess.check_output([*check, scores], text=True), end="")
+            print(label, json.dumps(checked(folder / "truth.json", scores)))
 
 
 def main() -> None:

@@ -3,8 +3,6 @@
 python -m benchmarks.accuracy.attention [tables] [gallery]
 """
 
-import json
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -17,12 +15,12 @@ from joblib import Parallel, delayed
 from analyzer.paths import cache_dir
 from tests.support import DATA, cli
 from tests.support.calls import SILENT, TALKING, speaker_hits
+from tests.support.tables import checked, tool
 
-TOOLS = DATA.parent / "tools"
 # The constants were last tuned on people 1 to 5, and on none of these scripts.
 PEOPLE = (6, 7, 8, 9)
 AMI = ("IS1001a", "IS1001c", "IS1003d", "IS1006d", "IS1008d")
-GAMES = {6: (45, 52, 45, 52), 8: (21, 27, 30, 34, 42)}
+GAMES = {"Six": (45, 52, 45, 52), "Eight": (21, 27, 30, 34, 42)}
 
 
 class Table(NamedTuple):
@@ -44,7 +42,7 @@ class Table(NamedTuple):
 
 def tables() -> list[Table]:
     scripts = [("Four", DATA / f"ami/{name}.csv.gz", -10) for name in AMI]
-    for label, games in zip(("Six", "Eight"), GAMES.values(), strict=True):
+    for label, games in GAMES.items():
         scripts += [(label, DATA / f"resistance/network/network{n}.csv.gz", -10) for n in games]
     scripts += [("Four, -4 dB", DATA / f"ami/{name}.csv.gz", -4) for name in AMI[:3]]
     return [Table(*row[:2], 1000 + seed, row[2]) for seed, row in enumerate(scripts)]
@@ -59,14 +57,6 @@ def faces() -> Path:
     return folder
 
 
-def tool(name: str, *args: object) -> bytes:
-    return subprocess.check_output([sys.executable, "-B", TOOLS / name, *map(str, args)])
-
-
-def checked(folder: Path, scores: Path) -> dict[str, float]:
-    return json.loads(tool("check_table.py", folder / "truth.json", scores))
-
-
 def table_accuracy() -> None:
     faces()
     folders = Parallel(-1, prefer="threads")(delayed(table.composed)() for table in tables())
@@ -74,7 +64,7 @@ def table_accuracy() -> None:
     for table, folder in zip(tables(), folders, strict=True):
         with tempfile.TemporaryDirectory() as scratch:
             cli("analyze", folder / "meeting.toml", "--scores", scores := Path(scratch, "s.jsonl"))
-            rows.append({"table": table.label, **checked(folder, scores)})
+            rows.append({"table": table.label, **checked(folder / "truth.json", scores)})
     found = pd.DataFrame(rows).groupby("table", sort=False).agg(["mean", "min", "max"])
     print(found.round(3).T.to_string())
 

@@ -1,18 +1,14 @@
 """Looks and speech from real faces and voices."""
 
-import json
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
 from tests.support.calls import SILENT, TALKING, speaker_hits
+from tests.support.tables import checked
 
 
-def test_a_composed_table(data, composed_table, composed_scores):
-    check = [data.parent / "tools/check_table.py", composed_table / "truth.json", composed_scores]
-    found = json.loads(subprocess.check_output([sys.executable, *check]))
+def test_a_composed_table(composed_table, composed_scores):
+    found = checked(composed_table / "truth.json", composed_scores)
     assert min(found["look_accuracy"], found["look_accuracy_people"]) >= 0.9
     assert found["speaker_f1"] >= 0.97
 

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -16,6 +14,7 @@ from bridge.messages import Event, Seat
 from tests.support import cli
 from tests.support.games import roster_of
 from tests.support.recordings import AWKWARD, COMPOSED_S, random_recording, write_recording
+from tests.support.tables import checked
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +36,7 @@ def compared(history, path, text=None):
 
 
 def test_a_composed_tables_truth_gives_the_checkers_figures(
-    data, composed_table, composed_scores, composed_recording, tmp_path
+    composed_table, composed_scores, composed_recording, tmp_path
 ):
     seats, truth = json.loads((composed_table / "truth.json").read_text()), tmp_path / "truth.json"
     for seat in seats.values():
@@ -55,11 +54,7 @@ def test_a_composed_tables_truth_gives_the_checkers_figures(
     done = cli(
         "agreement", composed_recording, "--coding", coding, "--warm-up", 5, "--json", figures
     )
-    checker = [sys.executable, data.parent / "tools" / "check_table.py", truth, composed_scores]
-    theirs, ours = (
-        json.loads(subprocess.check_output([*checker, "--warm-up=5"])),
-        json.loads(figures.read_text()),
-    )
+    theirs, ours = checked(truth, composed_scores, "--warm-up=5"), json.loads(figures.read_text())
     assert ours["looks"]["agreement"] == theirs["look_accuracy"] > 0
     assert ours["looks_at_people"] == theirs["look_accuracy_people"]
     assert ours["speaker_f1"] == theirs["speaker_f1"]
