@@ -1,18 +1,20 @@
 """Clips of a real talking face in the formats that cameras send, made once and cached."""
 
+import itertools
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
 import av
 
-from analyzer.paths import cache_dir
+from analyzer.common.paths import cache_dir
 from tests.support import DATA
 
-ORIGINAL = DATA / "talking" / "webcam_720p.mp4"
 FPS = 30
 SECONDS = 20
+CAMERA = {"bf": "0", "preset": "veryfast", "tune": "zerolatency", "g": "60"}
 
 
 @dataclass(frozen=True)
@@ -21,15 +23,18 @@ class Format:
     codec: str = "libx264"
     options: dict[str, str] = field(default_factory=dict)
     pixels: str = "yuv420p"
+    original: str = "webcam_720p.mp4"
 
 
 # Each encoder runs at its own default quality, but for MJPEG, whose default is far below a
 # webcam's.
 FORMATS = {
+    "camera": Format(options=CAMERA),
+    "camera-restaurant": Format(options=CAMERA, original="restaurant_720p.mp4"),
     "720p": Format(),
+    "720p-restaurant": Format(original="restaurant_720p.mp4"),
     "480p": Format(size=(854, 480)),
     "1080p": Format(size=(1920, 1080)),
-    "no-b-frames": Format(options={"bf": "0", "g": "60"}),
     "mjpeg": Format(codec="mjpeg", options={"qmin": "3", "qmax": "3"}, pixels="yuvj422p"),
     "h265": Format(codec="libx265", options={"preset": "fast", "x265-params": "log-level=none"}),
 }
@@ -50,29 +55,34 @@ def clip(name: str = "720p", seconds: int = SECONDS) -> Path:
 
 
 def _encode(wanted: Format, path: Path) -> None:
-    if not ORIGINAL.exists():
-        raise SystemExit(f"{ORIGINAL} is missing; set MEETING_ANALYZER_DATA")
-    with av.open(str(ORIGINAL)) as original, av.open(str(path), "w") as out:
+    original = DATA / "talking" / wanted.original
+    if not original.exists():
+        raise SystemExit(f"{original} is missing; set MEETING_ANALYZER_DATA")
+    with av.open(str(path), "w") as out:
         video = out.add_stream(wanted.codec, rate=FPS, options=wanted.options)
         encoder = video.codec_context
         (encoder.width, encoder.height), encoder.pix_fmt = wanted.size, wanted.pixels
         encoder.thread_type = "FRAME"  # slices, PyAV's default, would make an unusual stream
-        audio = out.add_stream_from_template(original.streams.audio[0])
-        count = 0
-        for packet in original.demux():
-            if packet.stream.type == "audio":
-                if packet.size and packet.pts * packet.time_base < SECONDS:
-                    packet.stream = audio
-                    out.mux(packet)
-                continue
-            for frame in packet.decode():
-                # The original has 25 frames a second. Played faster, every frame still differs
-                # from the last; repeats would be unfairly cheap to decode.
-                frame.pts, frame.time_base, frame.pict_type = count, Fraction(1, FPS), 0
-                if count < SECONDS * FPS:
-                    out.mux(video.encode(frame))
-                count += 1
-        out.mux(video.encode())
+        audio = out.add_stream("aac", rate=48_000)
+        # The originals have 25 frames a second. Played faster, every frame still differs from the
+        # last; repeats would be unfairly cheap to decode.
+        for count, frame in enumerate(itertools.islice(_looped(original, video=0), SECONDS * FPS)):
+            frame.pts, frame.time_base, frame.pict_type = count, Fraction(1, FPS), 0
+            out.mux(video.encode(frame))
+        samples = 0
+        for frame in _looped(original, audio=0):
+            if samples >= SECONDS * frame.sample_rate:
+                break
+            frame.pts, frame.time_base = samples, Fraction(1, frame.sample_rate)
+            samples += frame.samples
+            out.mux(audio.encode(frame))
+        out.mux([*video.encode(), *audio.encode()])
+
+
+def _looped(path: Path, **stream: int) -> Iterator:
+    while True:
+        with av.open(str(path)) as file:
+            yield from file.decode(**stream)
 
 
 def repeat(short: Path, path: Path, seconds: int) -> None:
@@ -84,7 +94,7 @@ def repeat(short: Path, path: Path, seconds: int) -> None:
                     out.add_stream_from_template(stream, opaque=True) for stream in part.streams
                 ]
                 for packet in part.demux():
-                    if not packet.size or packet.pts < 0:
+                    if not packet.size or not 0 <= packet.pts * packet.time_base < SECONDS:
                         continue
                     shift = round(start_s / packet.time_base)
                     packet.pts, packet.dts = packet.pts + shift, packet.dts + shift

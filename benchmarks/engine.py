@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from analyzer.graph.standing import standing
-from analyzer.graph.tally import Tally
-from tests.graph import paper
+from analyzer.engine.graph.measures import network_measures
+from analyzer.engine.graph.tally import Tally
+from tests.engine.graph import paper
 from tests.support.games import engine_of, events_of, names, play, random_game, roster_of
 
 TIMED_S = 300
@@ -48,7 +48,7 @@ def graph_alone() -> float:
     start = time.process_time()
     for second in seconds[60:]:
         window.add(second)
-        standing(window, second.suspects)
+        network_measures(window, second.suspects)
     return (time.process_time() - start) / TIMED_S
 
 

@@ -1,9 +1,11 @@
 """Real time on one machine: sixteen cameras, the delay of a frame, and the wait for the first one.
 
-Every participant is the same 720p30 clip of a real face, with sound. A stock `mosquitto_sub` on
+Every participant is the same 720p30 camera-like clip of a real face, with sound,
+sent over RTSP. Play is on, with a mark every few seconds. A stock `mosquitto_sub` on
 the embedded broker notes when each frame arrives, and the dashboard is served as by default.
 """
 
+import itertools
 import json
 import tempfile
 import time
@@ -18,16 +20,17 @@ from tests.support.brokers import eventually, free_port
 from tests.support.rtsp import rtsp_server
 from tests.support.wire import Command, Tap
 
-SECONDS = 120
-SETTLE_S = 10  # left out of the figures: the workers load their models
-STARTS = 5
+SECONDS = 60
+SETTLE_S = 15  # left out of the figures: the workers load their models
+STARTS = 3
+MARK_EVERY_S = 6
 MB = 1e6
 
 
 def meeting_file(folder: Path, videos: list[str]) -> Path:
     seats = ", ".join(f"{{id = 'P{n}', video = '{video}'}}" for n, video in enumerate(videos, 1))
     path = folder / "meeting.toml"
-    path.write_text(f'layout = "table"\nparticipants = [{seats}]')
+    path.write_text(f'layout = "table"\ngame = "resistance"\nparticipants = [{seats}]')
     return path
 
 
@@ -42,16 +45,26 @@ def delays_ms(tap: Tap) -> dict[int, float]:
     return {second: 1000 * (at - start - second - 1) for at, second in frames}
 
 
-def follow(name: str, command: str, meeting: Path, seconds: int) -> str:
+def follow(name: str, meeting: Path, seconds: int) -> str:
     port = free_port()
-    args = [command, meeting, "--seconds", seconds, "--broker-port", port]
+    args = ["run", meeting, "--seconds", seconds, "--broker-port", port]
     with Command(args, meeting.with_suffix(".log")) as run, ExitStack() as stack:
         run.says("Frames")
         tap = stack.enter_context(closing(Tap(port)))
         time.sleep(SETTLE_S)
         processes = [psutil.Process(run.pid), *run.children()]
         began_s, used_s = time.monotonic(), cpu_s(processes)
-        time.sleep(seconds - SETTLE_S - 5)
+        for turn in itertools.count():
+            if time.monotonic() - began_s > seconds - SETTLE_S - 3 * MARK_EVERY_S:
+                break
+            team = [f"P{(turn + seat) % (len(processes) - 1) + 1}" for seat in range(4)]
+            play = (
+                {"kind": "mission", "fails": turn // 2 % 2}
+                if turn % 2
+                else {"kind": "team", "team": team}
+            )
+            tap.publish("meetings/meeting/marks", play)
+            time.sleep(MARK_EVERY_S)
         share = (cpu_s(processes) - used_s) / (time.monotonic() - began_s) / psutil.cpu_count()
         worker_mb = max(process.memory_full_info().pss for process in processes[1:]) / MB
         run.ends()
@@ -78,26 +91,24 @@ def first_frame_s(meeting: Path) -> float:
     return waited_s
 
 
-def main(seconds: int = SECONDS, sizes: tuple[int, int] = (8, 16)) -> None:
-    few, _ = sizes
+def main(seconds: int = SECONDS, sizes: tuple[int, ...] = (8, 16)) -> None:
     print(
         "| In real time | Seconds lost | Frames shed | Share of the machine | Median delay, ms "
         "| p99 delay, ms | Largest worker, MB (PSS) |\n|---|---|---|---|---|---|---|"
     )
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for people in sizes:
-            meeting = meeting_file(folder, [str(clip("720p", SECONDS))] * people)
-            print(follow(f"`replay` of {people} files", "replay", meeting, seconds))
         with rtsp_server(folder) as server:
-            url = server.camera("camera", clip("no-b-frames")).url
-            meeting = meeting_file(folder, [url] * few)
-            print(follow(f"`run` with {few} RTSP streams, no B-frames", "run", meeting, seconds))
+            url = server.camera("camera", clip("camera")).url
+            for people in sizes:
+                print(
+                    follow(f"{people} RTSP streams", meeting_file(folder, [url] * people), seconds)
+                )
             print("\n| From `run` to its first frame | Median, s |\n|---|---|")
-            for people in (1, 4):
+            for people in (4,):
                 meeting = meeting_file(folder, [url] * people)
                 median_s = np.median([first_frame_s(meeting) for _ in range(STARTS)])
-                print(f"| {people} RTSP stream(s) | {median_s:.1f} |")
+                print(f"| {people} RTSP streams | {median_s:.1f} |")
 
 
 if __name__ == "__main__":

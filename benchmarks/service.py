@@ -17,10 +17,10 @@ import numpy as np
 import psutil
 from msgspec.structs import replace
 
-from analyzer.feed import Link
-from analyzer.replay.sources import open_source
-from analyzer.scoring.load import load_model
-from analyzer.service.host import host, open_broker
+from analyzer.evidence.load import load_model
+from analyzer.live.host import host, open_broker
+from analyzer.sources.feed import Link
+from analyzer.sources.opening import open_source
 from benchmarks import clips
 from benchmarks.live import MB, cpu_s
 from bridge import loop

@@ -1,124 +1,88 @@
-"""A whole worker against its peers, in CPU milliseconds for each second of video.
+"""`analyze` on one stream against FaceMesh, in CPU milliseconds for each second of video.
 
-    python -m benchmarks.worker [--formats 720p mjpeg] [--rounds 5]
-    python -m benchmarks.worker --table FOLDER   # a composed table, tuned and untuned
+    python -m benchmarks.worker [--formats camera 720p] [--rounds 5]
+    python -m benchmarks.worker --table FOLDER   # a composed table, with and without shortcuts
 
-The worker is the real process of `replay --speed max`: it decodes pictures and sound, analyses 10
-frames a second and publishes to a broker. The peers read pictures only, through OpenCV. Nobody's
-first second counts, so neither does loading. Each figure is the least of interleaved rounds,
-since other work on the machine only ever adds time.
+Ours is the whole command with its children: pictures, sound, 10 analysed frames a second and the
+engine. A short clip's time is taken from a long one's, so start-up does not count. The peer reads
+pictures only, through OpenCV, and its first second does not count. Rounds are interleaved, and each
+figure is the median of the rounds.
 """
 
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
-
-from analyzer.capture.containers import open_file, video_stream
-from analyzer.capture.pictures import PictureDecoder
-from analyzer.capture.timeline import Timeline
-from analyzer.feed import Link, Wrapped
-from analyzer.outputs import scores_file
-from analyzer.replay import offline
-from analyzer.replay.sources import open_source
-from analyzer.scoring.load import load_model
-from analyzer.service.host import host, open_broker
+from analyzer.analysis import offline
+from analyzer.common.outputs import scores_file
+from analyzer.evidence.load import load_model
+from analyzer.sources.feed import Link, Wrapped
+from analyzer.sources.media.containers import open_file, video_stream
+from analyzer.sources.media.packets import PacketReader
+from analyzer.sources.media.pictures import PictureDecoder
+from analyzer.sources.opening import open_source
 from benchmarks.clips import FORMATS, SECONDS, clip
-from benchmarks.worker_probe import Timed, Unfiltered, Untuned
-from bridge import loop
-from tests.support import DATA, ROOT
+from benchmarks.commands import timed
+from benchmarks.worker_probe import Unfiltered, Untuned
+from tests.support import COMMAND, ROOT
+from tests.support.games import read_frames
 from tests.support.tables import checked
 
-PEER_PYTHON = ROOT / ".venv-mediapipe" / "bin" / "python"
-PEERS = ("opencv", "facemesh", "landmarker")
+PEER_PYTHON = ROOT / ".venv-facemesh" / "bin" / "python"
+LONG_S = 5 * SECONDS
 
 
-def worker(path: Path, *, tuned: bool = True, channels: tuple[str, ...] = ()) -> dict:
-    source = open_source([path], layout="call", channels=list(channels))
-    (feed,) = source.feeds
+def analyze_s(path: Path) -> float:
     with tempfile.TemporaryDirectory() as folder:
-        report = Path(folder, "report.json")
-        source.feeds = [Timed(feed if tuned else Untuned(feed), report)]
-
-        async def replay() -> None:
-            async with open_broker(None) as broker:
-                await host(source, load_model(None), broker, speed=None)
-
-        loop.run(replay())
-        return json.loads(report.read_text())
+        scores = Path(folder, "scores.jsonl")
+        _, cpu_s = timed([*COMMAND, "analyze", path, "--scores", scores], Path(folder))
+        people = [list(frame["participants"].values()) for frame in read_frames(scores)]
+    if not all(len(seen) == 1 and seen[0]["present"] for seen in people[: SECONDS - 1]):
+        sys.exit(f"{path}: one person was not found throughout, so the time would not compare")
+    return cpu_s
 
 
 def decoding_ms(path: Path) -> float:
     with open_file(str(path)) as container:
         stream = video_stream(container)
         decoder = PictureDecoder(stream, 10, Link(), small_faces=False)
-        start_s = None
-        for time_s, packet in Timeline(container, stream).packets():
-            if start_s is None and time_s >= 1:
-                start_s = time.process_time()
+        start_s = time.process_time()
+        for time_s, packet in PacketReader(container, stream).packets():
             decoder.decode(time_s, packet)
-    return 1000 * (time.process_time() - start_s) / (SECONDS - 1)
+    return 1000 * (time.process_time() - start_s) / SECONDS
 
 
-def peer_ms(peer: str, path: Path) -> float:
-    script, model = ROOT / "benchmarks" / "worker_peers.py", DATA / "peer" / "face_landmarker.task"
-    done = subprocess.run([PEER_PYTHON, "-P", script, peer, path, model], capture_output=True)
+def facemesh_ms(path: Path) -> float:
+    script = ROOT / "benchmarks" / "worker_peers.py"
+    done = subprocess.run([PEER_PYTHON, "-P", script, path], capture_output=True)
     if done.returncode:
         sys.exit(done.stderr.decode())
     return float(done.stdout)
 
 
-def one_round(path: Path) -> dict[str, float]:
-    tuned, untuned = worker(path), worker(path, tuned=False)
-    full = worker(path, channels=("mfcc", "appearance"))
-    return {
-        "worker": tuned["ms"],
-        "decoding": decoding_ms(path),
-        "untuned": untuned["ms"],
-        "channels": full["ms"],
-        "mb": tuned["mb"],
-        "yaw": np.abs(np.subtract(tuned["yaws_deg"], untuned["yaws_deg"])).mean(),
-        **{peer: peer_ms(peer, path) for peer in PEERS},
-    }
-
-
-def rows(found: dict[str, float]) -> dict[str, str]:
-    ours = found["worker"]
-    above, peer_above = ours - found["decoding"], found["facemesh"] - found["opencv"]
-    return {
-        "Worker, ms": f"{ours:.0f}",
-        "Its decoding alone, ms": f"{found['decoding']:.0f}",
-        "Decoding's share": f"{found['decoding'] / ours:.0%}",
-        "Worker untuned, ms": f"{found['untuned']:.0f}",
-        "OpenCV decoding alone, ms": f"{found['opencv']:.0f}",
-        "FaceMesh with irises, ms": f"{found['facemesh']:.0f}",
-        "Face Landmarker, ms": f"{found['landmarker']:.0f}",
-        "Worker / FaceMesh": f"{ours / found['facemesh']:.2f}",
-        "Worker / Face Landmarker": f"{ours / found['landmarker']:.2f}",
-        "Worker / FaceMesh, above decoding": f"{above / peer_above:.2f}",
-        "Extra with MFCCs and appearance": f"{found['channels'] / ours - 1:+.0%}",
-        "Worker's memory (PSS), MB": f"{found['mb']:.0f}",
-        "A second's yaw against untuned, degrees": f"{found['yaw']:.2f}",
-    }
+def one_round(name: str) -> tuple[float, ...]:
+    short, long = clip(name), clip(name, LONG_S)
+    ours = 1000 * (analyze_s(long) - analyze_s(short)) / (LONG_S - SECONDS)
+    peer, decoding = facemesh_ms(short), decoding_ms(short)
+    return ours, decoding, peer, peer / ours, peer / decoding
 
 
 def compare(formats: list[str], rounds: int) -> None:
     if not PEER_PYTHON.exists():
-        sys.exit(f"{PEER_PYTHON} is missing: the peers need mediapipe==0.10.21 there")
-    columns = []
+        sys.exit(f"{PEER_PYTHON} is missing: the peer needs mediapipe==0.10.21 there")
+    print("| Clip | Ours, ms | Decoding alone | FaceMesh | FaceMesh / ours | Ceiling |")
+    print("|---|---|---|---|---|---|")
     for name in formats:
-        print(f"measuring {name}", file=sys.stderr)
-        found = [one_round(clip(name)) for _ in range(rounds)]
-        columns.append(rows({key: min(f[key] for f in found) for key in found[0]}))
-    print(f"| | {' | '.join(formats)} |\n|---|{'---|' * len(formats)}")
-    for label in columns[0]:
-        print(f"| {label} | {' | '.join(column[label] for column in columns)} |")
+        found = list(zip(*(one_round(name) for _ in range(rounds)), strict=True))
+        ours, decoding, peer, ratio, ceiling = map(statistics.median, found)
+        ratios = f"{ratio:.2f} ({min(found[3]):.2f} to {max(found[3]):.2f}) | {ceiling:.1f}"
+        print(f"| {name} | {ours:.0f} | {decoding:.0f} | {peer:.0f} | {ratios} |", flush=True)
 
 
 def table_accuracy(folder: Path) -> None:
@@ -137,7 +101,7 @@ def table_accuracy(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--table", type=Path, metavar="FOLDER", help="made by compose_table.py")
     arguments = parser.parse_args()
     os.environ["PYTHONPATH"] = str(ROOT)  # the workers unpickle benchmarks.worker_probe

@@ -30,12 +30,12 @@ class Broker:
         host = f"[{self.host}]" if ":" in self.host else self.host
         return f"{'mqtts' if self.tls else 'mqtt'}://{host}:{self.port}"
 
-    def for_participant(self, id_: str) -> "Broker":
+    def for_participant(self, id_: str) -> Broker:
         """With a password and no user name, a worker logs in as its participant, for the ACL."""
         return replace(self, username=level(id_)) if self.password and not self.username else self
 
     @staticmethod
-    def at(address: "str | Broker") -> "Broker":
+    def at(address: str | Broker) -> Broker:
         """Read `mqtt://[USER@]HOST[:PORT]`, and take the secrets from the environment."""
         if isinstance(address, Broker):
             return address
@@ -50,7 +50,7 @@ class Broker:
             url = urlsplit(f"{scheme or 'mqtt'}://{rest}")
             host = (url.hostname or "").encode("idna").decode()
             port = url.port or PORTS[url.scheme]
-        except (ValueError, KeyError):
+        except ValueError, KeyError:
             host = ""
         if not host:
             raise BrokerError(
@@ -66,5 +66,5 @@ def _password() -> str | None:
         return os.environ.get(PASSWORD_ENV) or None
     try:
         return Path(name).read_text(encoding="utf-8-sig").rstrip("\r\n")
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         raise BrokerError(f"{PASSWORD_FILE_ENV} must name a readable UTF-8 text file") from None

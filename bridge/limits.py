@@ -2,6 +2,7 @@
 
 MAX_PARTICIPANTS = 100
 MAX_MEETINGS = 1_000  # on one service
+MAX_MARKS = 10_000  # sent to one live meeting
 MAX_ID_CHARS = 100
 MAX_NAME_CHARS = 200
 MAX_MESSAGE_BYTES = 256_000  # sent to the service; an event with every channel is a few kB

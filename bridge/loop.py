@@ -6,8 +6,6 @@ from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-CANCEL_AGAIN_S = 5.0  # in Python 3.11, `wait_for` can swallow a cancellation
-
 
 def run(main: Coroutine[Any, Any, object]) -> bool:
     """Run until done, or cancel at Ctrl-C or SIGTERM. Return whether it ran to its end."""
@@ -44,8 +42,8 @@ async def running(*jobs: Coroutine[Any, Any, None]) -> AsyncIterator[list[asynci
     try:
         yield tasks
     finally:
-        while alive := [task for task in tasks if task.cancel()]:
-            await asyncio.wait(alive, timeout=CANCEL_AGAIN_S)
+        if alive := [task for task in tasks if task.cancel()]:
+            await asyncio.wait(alive)
         errors = [task.exception() for task in tasks if not task.cancelled()]
     for error in filter(None, errors):
         raise error

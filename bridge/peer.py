@@ -71,7 +71,7 @@ class Peer(StreamWriterAdapter):  # type: ignore[misc]
             head += await self._reader.readexactly(1)
         size = sum((byte & 0x7F) << 7 * place for place, byte in enumerate(head[1:]))
         if size > MAX_PACKET_BYTES:
-            raise ConnectionError("the packet is too large")
+            raise ConnectionError(f"the packet is past the limit of {MAX_PACKET_BYTES:,} bytes")
         body = await self._reader.readexactly(size)
         self._heard_s = time.monotonic()
         if head[0] == PUBACK:

@@ -8,6 +8,8 @@ from typing import Any
 import msgspec
 
 from bridge import messages
+from bridge.messages.control import ServiceClaim
+from bridge.messages.history import History, Recall
 from bridge.topics import Kind, topic
 
 PAYLOADS: dict[Kind, type[msgspec.Struct]] = {
@@ -17,8 +19,14 @@ PAYLOADS: dict[Kind, type[msgspec.Struct]] = {
     "hello": messages.Hello,
     "control": messages.Control,
     "marks": messages.Mark,
+    "receipts": messages.Receipt,
+    "game": messages.GameLog,
+    "pulse": messages.Pulse,
     "state": messages.State,
     "dashboard": messages.Frame,
+    "recall": Recall,
+    "history": History,
+    "claim": ServiceClaim,
     "scores": messages.PersonalScore,
 }
 
@@ -28,6 +36,9 @@ def schema(kind: Kind) -> dict[str, Any]:
     for part in generated["$defs"].values():
         # The tag tells a recording's lines apart. On a topic it may be left out.
         part["required"] = [name for name in part["required"] if name != "type"]
+    if roster := generated["$defs"].get("Roster"):
+        is_open = {"properties": {"open": {"const": True}}, "required": ["open"]}
+        roster["anyOf"] = [is_open, {"properties": {"participants": {"minItems": 1}}}]
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": topic("{id}", kind, "{participant}"),

@@ -5,7 +5,18 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, cast, get_args
 from urllib.parse import quote, unquote
 
-MeetingKind = Literal["roster", "marks", "state", "dashboard"]
+MeetingKind = Literal[
+    "roster",
+    "marks",
+    "receipts",
+    "game",
+    "state",
+    "pulse",
+    "dashboard",
+    "recall",
+    "history",
+    "claim",
+]
 PersonalKind = Literal["events", "status", "hello", "control", "scores"]
 Kind = MeetingKind | PersonalKind
 

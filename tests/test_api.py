@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from analyzer import analyze
-from analyzer.replay import offline
-from analyzer.replay.sources import open_source
-from analyzer.scoring.load import load_model
+from analyzer.analysis import offline
+from analyzer.evidence.load import load_model
+from analyzer.sources.opening import open_source
 from bridge.errors import UserError
 from bridge.messages import Event, Mark
 from tests.support.games import names, roster_of
@@ -84,6 +84,9 @@ def test_a_worked_example(tmp_path):
     ]
     assert people.loc["B", "looks_at_screen"] == 0.6
     assert people.loc["C", [*columns, "turns", "pagerank", "looks_at_people"]].isna().all()
+    assert people.loc[:, "face_found_share"].isna().all()
+    assert people["why_unknown"].isna().tolist() == [True, True, False]
+    assert "Speech: no sound" in people.loc["C", "why_unknown"]
     assert people["gaze_known_share"].tolist() == [1, 1, 0]
     assert set(result.graph().edges) == {("A", "B"), ("B", "A")}
     assert result.looks.query("participant == 'B'")["target"].tolist() == ["A"] * 4 + ["screen"] * 6

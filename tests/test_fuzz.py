@@ -8,14 +8,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analyzer.learning.labels import read_labels
-from analyzer.replay import offline
-from analyzer.replay.sources import open_source
-from analyzer.scoring.load import DEFAULT, load_model
-from analyzer.study.coding import read_coding
+from analyzer.analysis import offline
+from analyzer.analysis.agreement.coding import read_coding
+from analyzer.evidence.load import DEFAULT, load_model
+from analyzer.setup.labels import read_labels
+from analyzer.sources.opening import open_source
 from bridge.errors import UserError
-from tests.replay.test_snap import CLEAN
-from tests.replay.test_turns import ZOOM, rttm
+from tests.sources.formats.test_snap import CLEAN
+from tests.sources.formats.test_turns import ZOOM, rttm
 
 MEETING = """\
 id = "m"
@@ -42,7 +42,9 @@ FILES = {
     "P1.csv": b"frame, timestamp, success, pose_Tx, pose_Ty, pose_Tz, pose_Rx, pose_Ry, AU12_r\n"
     + b"".join(b"%d, 0.%d, 1, 5.0, 9.0, 600.0, 0.1, 0.2, 1.5\n" % (n, n) for n in range(4)),
     "model.json": DEFAULT.read_bytes(),
-    "evening.jsonl": (Path(__file__).parent / "replay" / "format-1.jsonl").read_bytes(),
+    "evening.jsonl": (
+        Path(__file__).parent / "sources" / "formats" / "format-1.jsonl"
+    ).read_bytes(),
 }
 PIECES = [
     *"\0\n\r\"',;:[]{}=-~",

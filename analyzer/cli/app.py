@@ -1,17 +1,20 @@
 """The entry point. Each command is a module that is imported only when it is needed."""
 
+import dataclasses
 import importlib
+import inspect
 import io
 import os
 import pkgutil
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import typer
 from typer.core import TyperGroup
 
 from analyzer.cli import commands
-from analyzer.progress import log_plainly
+from analyzer.common.progress import log_plainly
 from bridge.errors import UserError
 
 
@@ -24,8 +27,30 @@ class Commands(TyperGroup):
             return None
         module = importlib.import_module(f"{commands.__name__}.{cmd_name}")
         single = typer.Typer(add_completion=False, rich_markup_mode=None)
-        single.command(cmd_name)(module.command)
+        single.command(cmd_name)(_with_groups_spread(module.command))
         return typer.main.get_command(single)
+
+
+def _with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
+    """Give typer one option for each field of a parameter that is a dataclass."""
+    given = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {
+        p.name: p.annotation for p in given if dataclasses.is_dataclass(p.annotation)
+    }
+    fields = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    def spread(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{field: values.pop(field) for field in fields[name]})
+        command(**values)
+
+    own = [p for p in given if p.name not in groups]
+    spread.__doc__ = command.__doc__
+    vars(spread)["__signature__"] = signature = inspect.Signature(
+        [*own, *(field for group in fields.values() for field in group.values())]
+    )
+    spread.__annotations__ = {name: p.annotation for name, p in signature.parameters.items()}
+    return spread
 
 
 app = typer.Typer(

@@ -34,9 +34,10 @@ Jobs = Annotated[
     int | None, Option(min=1, metavar="N", help="Recordings to read at once [default: one a core].")
 ]
 Method = Annotated[
-    Literal["auto", "gaze", "liarornot"],
+    Literal["auto", "gaze", "liarornot", "play"],
     Option(
-        help="gaze uses looks and speech; liarornot adds faces and works where gaze is unknown."
+        help="gaze uses looks and speech; liarornot adds faces and works where gaze is unknown; "
+        "play uses teams, votes and missions."
     ),
 ]
 Channels = Annotated[
@@ -49,7 +50,7 @@ Channels = Annotated[
 ]
 
 
-def channels_of(text: str) -> "list[Channel]":
+def channels_of(text: str) -> list[Channel]:
     from bridge.messages import Channel
 
     known: tuple[Channel, ...] = get_args(Channel)

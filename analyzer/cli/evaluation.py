@@ -5,9 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from analyzer.learning.paper import PUBLISHED
-from analyzer.learning.protocol import Evaluation
-from analyzer.learning.results import Result
+from analyzer.analysis.evaluation.protocol import Evaluation
+from analyzer.analysis.evaluation.results import Result
+from analyzer.common.outputs import write_whole
+from analyzer.evidence.gaze.paper import PUBLISHED
 from bridge.errors import UserError
 from bridge.limits import MAX_WINDOW_S
 from bridge.messages import DISCLAIMER
@@ -30,7 +31,7 @@ def windows_of(text: str) -> list[int]:
 
 
 def write_evaluation(path: Path, evaluation: Evaluation) -> None:
-    path.write_bytes(msgspec.json.format(msgspec.json.encode(evaluation)) + b"\n")
+    write_whole(path, msgspec.json.format(msgspec.json.encode(evaluation)) + b"\n")
 
 
 def print_table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
@@ -39,7 +40,7 @@ def print_table(titles: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     widths = [max(map(len, column)) for column in columns]
     lines = list(zip(*columns, strict=True))
     for line in (lines[0], ["-" * width for width in widths], *lines[1:]):
-        print("|", " | ".join(map(str.ljust, line, widths)), "|")
+        print("|", " | ".join(map(str.ljust, line, widths, strict=True)), "|")
     print()
 
 
@@ -94,10 +95,8 @@ def print_evaluation(evaluation: Evaluation) -> None:
                 for r in split
             ),
         )
-    print(
-        f"p is from {evaluation.permutations} permutations of the roles, and counts all "
-        f"{len(results)} pairs of method and window."
-    )
+    counted = f", and counts all {len(results)} pairs of method and window" * (len(results) > 1)
+    print(f"p is from {evaluation.permutations} permutations of the roles{counted}.")
     print(*evaluation.notes, DISCLAIMER, sep="\n")
 
 

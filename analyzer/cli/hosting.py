@@ -1,19 +1,22 @@
 """What `run`, `replay` and `demo` share: a broker, a dashboard, a meeting and its results."""
 
+import asyncio
 import logging
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AsyncExitStack, ExitStack, contextmanager, suppress
+import sys
+from collections.abc import Callable
+from contextlib import AsyncExitStack, closing, suppress
 from pathlib import Path
-from urllib.parse import urlencode
 
-from analyzer.attention.table import TableAttention
-from analyzer.outputs import scores_file
-from analyzer.progress import track
-from analyzer.replay.sources import Source
-from analyzer.scoring.base import Model
-from analyzer.service.host import check_free, host, open_broker
-from analyzer.service.recorder import check_folder
+from analyzer.common.outputs import scores_file
+from analyzer.common.progress import track
+from analyzer.engine.attention.table import TableAttention
+from analyzer.engine.scoring import Model
+from analyzer.live.host import check_free, host, open_broker
+from analyzer.live.recorder import check_folder
+from analyzer.sources.opening import Source
 from bridge import loop
+from bridge.broker import Broker
+from bridge.dashboard.phones import PhoneEntrance
 from bridge.messages import Frame
 from bridge.topics import topic
 
@@ -33,47 +36,37 @@ def play(
     attention: TableAttention | None = None,
     dashboard: bool = True,
     port: int | None = None,
-    on_frame: Callable[[Frame], None] | None = None,
+    phones: PhoneEntrance | None = None,
     on_dashboard: Callable[[str], None] | None = None,
+    on_end: Callable[[], None] | None = None,
 ) -> bool:
-    """Run a meeting and print its summary. Return False if it was interrupted."""
-    last: Frame | None = None
+    """Run a meeting, print its summary and call `on_end`. Return False if it was interrupted.
+
+    At a terminal, the page of a meeting that was played back then stays until Ctrl-C.
+    """
+    meeting = source.roster.meeting
     live = source.roster.live or record is not None
-    total = min(
-        filter(None, (seconds, None if source.roster.live else source.seconds)), default=None
-    )
-    over = False
-    progress = track(iter(lambda: over, True), "Seconds scored", total)
+    progress = MeetingProgress(source, seconds)
 
-    async def main() -> None:
-        async with AsyncExitStack() as stack:
-            address = await stack.enter_async_context(open_broker(broker, broker_port))
-            if broker is not None:
-                await check_free(address, source.roster.meeting)
-            if record:
-                check_folder(record)
-            write = stack.enter_context(frame_writer(scores, source.files, live=live))
-            log.info(f"Frames: {address.url}, topic {topic(source.roster.meeting, 'dashboard')}")
+    async def show(address: Broker, stack: AsyncExitStack) -> None:
+        from bridge.dashboard.server import serve_dashboard
 
-            async def show() -> None:
-                from bridge.dashboard.server import serve_dashboard
+        pinned = None if broker is None else meeting  # a given broker may hold other meetings
+        serving = serve_dashboard(address, port=port, meeting=pinned, phones=phones)
+        links = await stack.enter_async_context(serving)
+        links.announce()
+        if on_dashboard:
+            on_dashboard(links.host)
 
-                url = await stack.enter_async_context(serve_dashboard(address, port=port))
-                if broker is not None:  # it may hold other meetings
-                    url += ("&" if "?" in url else "?") + urlencode(
-                        {"meeting": source.roster.meeting}
-                    )
-                print(f"Dashboard: {url}", flush=True)
-                if on_dashboard:
-                    on_dashboard(url)
+    async def score(address: Broker, stack: AsyncExitStack) -> None:
+        with scores_file(scores, source.files, live=live) as file:
 
             def take(frame: Frame) -> None:
-                nonlocal last
-                write(last := frame)
-                next(progress)
-                if on_frame:
-                    on_frame(frame)
+                if file:
+                    file.write(frame)
+                progress.count(frame)
 
+            log.info(f"Frames: {address.url}, topic {topic(meeting, 'dashboard')}")
             await host(
                 source,
                 model,
@@ -83,43 +76,55 @@ def play(
                 record=record,
                 attention=attention,
                 on_frame=take,
-                meanwhile=show if dashboard else None,
+                meanwhile=(lambda: show(address, stack)) if dashboard else None,
             )
 
-    try:
-        finished = loop.run(main())
-    finally:
-        over = True
-        if last:
-            next(progress, None)  # the bar goes when its items end
-    if last:
+    async def main() -> None:
+        async with AsyncExitStack() as stack:
+            address = await stack.enter_async_context(open_broker(broker, broker_port))
+            if broker is not None:
+                await check_free(address, meeting)
+            if record:
+                check_folder(record)
+            if phones:
+                await stack.enter_async_context(phones.serving(address))
+            with suppress(asyncio.CancelledError), closing(progress):  # Ctrl-C gets a summary too
+                await score(address, stack)
+                progress.finished = True
+            progress.print_summary()
+            if on_end:
+                on_end()
+            if progress.finished and dashboard and not live and sys.stdout.isatty():
+                print("The meeting has ended. Its page stays open until you press Ctrl-C.")
+                await asyncio.Event().wait()
+
+    loop.run(main())
+    return progress.finished
+
+
+class MeetingProgress:
+    """Shows the seconds as they are scored, and then the last one's results."""
+
+    def __init__(self, source: Source, limit_s: int | None) -> None:
+        self.finished = False
+        self._roster = source.roster
+        self._last: Frame | None = None
+        self._closed = False
+        lengths = filter(None, (limit_s, None if source.roster.live else source.seconds))
+        ticks = iter(lambda: self._closed, True)
+        self._bar = track(ticks, "Seconds scored", min(lengths, default=None))
+
+    def count(self, frame: Frame) -> None:
+        self._last = frame
+        next(self._bar)
+
+    def close(self) -> None:
+        self._closed = True
+        if self._last:
+            next(self._bar, None)  # the bar goes when its items end
+
+    def print_summary(self) -> None:
         from analyzer.cli.summary import print_summary
 
-        print_summary(last, source.roster)
-    return finished
-
-
-@contextmanager
-def frame_writer(
-    path: Path | None, inputs: Iterable[Path], *, live: bool
-) -> Iterator[Callable[[Frame], None]]:
-    """Give a function that writes a scores file. A full disk does not stop a live meeting."""
-    failed = False
-
-    def write(frame: Frame) -> None:
-        nonlocal failed
-        try:
-            if file and not failed:
-                file.write(frame)
-        except OSError as error:
-            if not live:
-                raise
-            failed = True
-            log.error(f"{path}: no more scores are written ({error.strerror}); scoring goes on")
-
-    with ExitStack() as stack:
-        file = stack.enter_context(scores_file(path, inputs))
-        yield write
-        if failed:
-            with suppress(OSError):  # closing tries the failed write again
-                stack.close()
+        if self._last and self._last.participants:
+            print_summary(self._last, self._roster)

@@ -10,45 +10,41 @@ from rich.live import Live
 from rich.table import Column, Table
 from rich.text import Text
 
+from analyzer.cli.summary import play_lines, printable, reason_text, suspicion_text, worth_lines
 from bridge.broker import Broker
 from bridge.client import Client
-from bridge.dashboard.boards import KINDS, Board, Boards
+from bridge.dashboard.meetings import KnownMeeting, KnownMeetings
 from bridge.dashboard.worth import worth
-from bridge.messages import AWAY, DISCLAIMER, Frame, Score
-from bridge.topics import topic
+from bridge.messages import AWAY, Frame, Score
+from bridge.topics import Kind, topic
 
+FOLLOWED: list[Kind] = ["roster", "state", "dashboard"]
 SPEAKING = 0.5  # of the second
 NAME_COLUMNS = 20
-JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
 
 log = logging.getLogger(__name__)
 
 
 async def watch(broker: Broker | str, meeting: str | None) -> None:
-    async with Client(broker, [topic(meeting, kind) for kind in KINDS]) as client:
+    async with Client(broker, [topic(meeting, kind) for kind in FOLLOWED]) as client:
         log.info(f"Waiting for scores on {client.broker.url}.")
         await (_show if sys.stdout.isatty() else _print)(_seconds(client))
     log.info("The meeting has ended.")
 
 
-def printable(text: str) -> str:
-    """Spell out whatever a terminal would obey."""
-    return "".join(c if c.isprintable() or c in JOINERS else ascii(c)[1:-1] for c in text)
-
-
 async def _seconds(client: Client) -> AsyncIterator[tuple[Frame, dict[str, str]]]:
     """Yield the frames of the first meeting that sends one, and its names, until it ends."""
-    boards = Boards()
-    followed: Board | None = None
+    meetings = KnownMeetings()
+    followed: KnownMeeting | None = None
     shown = None
     async for delivery in client:
-        if (board := boards.take(delivery)) is None or followed not in (None, board):
+        if (known := meetings.take(delivery)) is None or followed not in (None, known):
             continue
-        if board.frame and board.frame is not shown:
-            followed, shown = board, board.frame
-            seats = board.roster.participants if board.roster else []
+        if known.frame and known.frame is not shown:
+            followed, shown = known, known.frame
+            seats = known.roster.participants if known.roster else []
             yield shown, {seat.id: seat.name for seat in seats if seat.name}
-        ended = board.state == "ended" and delivery.topic == topic(board.meeting, "state")
+        ended = known.ended and delivery.topic == topic(known.meeting, "state")
         if ended and (followed or not delivery.retained):  # a retained end may be an earlier run's
             return
 
@@ -56,14 +52,15 @@ async def _seconds(client: Client) -> AsyncIterator[tuple[Frame, dict[str, str]]
 async def _show(seconds: AsyncIterator[tuple[Frame, dict[str, str]]]) -> None:
     with Live(console=Console(highlight=False, markup=False, emoji=False)) as live:
         async for frame, names in seconds:
-            live.update(Group(Text(_heading(frame), "bold"), _table(frame, names), _notes(frame)))
+            notes = Text("\n".join([*play_lines(frame, names), *worth_lines(frame)]))
+            live.update(Group(Text(_heading(frame), "bold"), _table(frame, names), notes))
 
 
 async def _print(seconds: AsyncIterator[tuple[Frame, dict[str, str]]]) -> None:
     noted = False
     async for frame, names in seconds:
         if not noted:
-            print(_notes(frame))
+            print(*worth_lines(frame), sep="\n")
             noted = True
         parts = [_heading(frame)]
         for id_, score in frame.participants.items():
@@ -71,7 +68,11 @@ async def _print(seconds: AsyncIterator[tuple[Frame, dict[str, str]]]) -> None:
             if score.looks_at:
                 target = _target(score, names)
                 words.append("looks away" if target == AWAY else f"looks at {target}")
+            if frame.board and (reason := reason_text(score, frame)):
+                words.append(f"({reason})")
             parts.append(printable(" ".join(filter(None, words))))
+        parts += play_lines(frame, names)
+        parts += [printable(worth(frame.model, frame.stage).verdict)] if frame.stage else []
         print(" | ".join(parts), flush=True)
 
 
@@ -84,19 +85,15 @@ def _heading(frame: Frame) -> str:
     return printable(", ".join(parts))
 
 
-def _notes(frame: Frame) -> Text:
-    verdict, detail, _ = worth(frame.model)
-    return Text(f"{verdict} {printable(detail)}\n{DISCLAIMER}")
-
-
 def _table(frame: Frame, names: dict[str, str]) -> Table:
     who, target = (Column(h, max_width=NAME_COLUMNS, no_wrap=True) for h in ("Person", "Looks at"))
-    table = Table(who, Column("", min_width=8), target, "Spoke", "Suspicion", box=None)
+    table = Table(
+        who, Column("", min_width=8), target, "Spoke", "Suspicion", "Main reason", box=None
+    )
     for id_, score in frame.participants.items():
-        suspicion = score.unscored or _suspicion(score)
-        suspicion += " ({:.2f} to {:.2f})".format(*score.interval) if score.interval else ""
-        cells = names.get(id_, id_), _activity(score), _target(score, names)
-        texts = (Text(printable(cell)) for cell in (*cells, _clock(score.talk_s), suspicion))
+        cells = [names.get(id_, id_), _activity(score), _target(score, names), _clock(score.talk_s)]
+        cells += [suspicion_text(score), reason_text(score, frame)]
+        texts = (Text(printable(cell)) for cell in cells)
         table.add_row(*texts, style="bold yellow" if _activity(score) == "speaking" else None)
     return table
 

@@ -4,12 +4,13 @@ from typing import Annotated
 
 from msgspec import Struct
 
-from analyzer.attention.table import TableAttention
 from analyzer.engine.assembler import Assembler
+from analyzer.engine.attention.table import TableAttention
+from analyzer.engine.evidence import GameEvidence
 from analyzer.engine.frames import build_frame
-from analyzer.engine.game import Game
-from analyzer.scoring.base import Model
-from analyzer.second import Second
+from analyzer.engine.ledger import Ledger
+from analyzer.engine.scoring import Model
+from analyzer.engine.second import Second
 from bridge.messages import Event, Frame, Mark, Roster
 from bridge.messages.base import SecondIndex, about
 
@@ -27,36 +28,40 @@ class Engine:
     def __init__(
         self, roster: Roster, model: Model, attention: TableAttention | None = None
     ) -> None:
-        self.roster = roster
         self.assembler = Assembler(roster, attention)
-        self.game = Game(roster, model)
+        self._ledger = Ledger(roster, model)
         self._model = model
+
+    @property
+    def roster(self) -> Roster:
+        """The seats as of the last second that closed."""
+        return self.assembler.roster
+
+    @property
+    def evidence(self) -> GameEvidence:
+        return self._ledger.evidence
 
     def feed(self, item: Input) -> Frame | None:
         """Take one input. Closing a second that is still open gives its frame."""
-        if isinstance(item, Event):
+        if not isinstance(item, Close):
             if amendment := self.assembler.add(item):
-                self.game.amend(amendment)
-        elif isinstance(item, Mark):
-            self.assembler.mark(item)
-        elif isinstance(item, Roster):
-            self._reseat(item)
+                self._ledger.amend(amendment)
         elif item.second >= self.assembler.next_second:
             return self.close(item.second)[1]
         return None
 
     def close(self, index: int) -> tuple[Second, Frame]:
+        ledger, marks = self._ledger, self.assembler.marks
         for amendment in self.assembler.release(index):
-            self.game.amend(amendment)
+            ledger.amend(amendment)
         second = self.assembler.close(index)
-        if second.begins:
-            self.game = Game(self.roster, self._model)
-        window = self.game.add(second)
-        return second, build_frame(self.roster, second, self.game, window, self._model.summary)
-
-    def _reseat(self, roster: Roster) -> None:
-        old, self.roster = self.roster, roster
-        if (old.participants, old.layout) != (roster.participants, roster.layout):
-            seats = {id_: seat for seat, id_ in enumerate(old.ids)}
-            self.assembler.reseat(roster)
-            self.game.reseat(roster, [seats.get(id_) for id_ in roster.ids])
+        if not second.ids:  # nobody has joined yet
+            meeting, model = self.roster.meeting, self._model.summary
+            return second, Frame(meeting=meeting, second=index, participants={}, model=model)
+        if self.assembler.marks is not marks:
+            ledger.revise(self.assembler.marks)
+        if self.roster is not ledger.roster:
+            ledger.reseat(self.roster)
+        window = ledger.add(second)
+        frame = build_frame(self.roster, second, ledger.evidence, window, self._model.summary)
+        return second, frame

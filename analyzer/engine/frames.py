@@ -4,13 +4,15 @@ from typing import Any
 
 import numpy as np
 
-from analyzer.engine.game import Game
-from analyzer.graph.standing import FEATURES, Standing
-from analyzer.graph.tally import LOOK_AT
-from analyzer.second import Floats, Second
+from analyzer.common.arrays import Floats
+from analyzer.engine.evidence import GameEvidence
+from analyzer.engine.graph.measures import FEATURES, NetworkMeasures
+from analyzer.engine.graph.tally import LOOK_AT
+from analyzer.engine.rules import MIN_PLAYERS, player_ids
+from analyzer.engine.scoring import Assessment
+from analyzer.engine.second import Second
 from bridge.messages import AWAY, SCREEN, Frame, ModelSummary, Networks, Roster, Score
 
-MIN_PLAYERS = 3
 DECIMALS = 4
 FEATURE_NAMES = (*FEATURES, "prior")
 
@@ -23,7 +25,7 @@ def plain(values: Floats) -> Any:
 
 
 def build_frame(
-    roster: Roster, second: Second, game: Game, window: Standing, model: ModelSummary
+    roster: Roster, second: Second, game: GameEvidence, window: NetworkMeasures, model: ModelSummary
 ) -> Frame:
     gaze_s = game.totals.totals_s()[LOOK_AT]
     watched_s = np.where((gaze_s == gaze_s).any(axis=0), np.fmax(gaze_s, 0).sum(axis=0), np.nan)
@@ -53,7 +55,8 @@ def build_frame(
                 histograms=summaries[seat].histograms,
             )
         )
-    _add_suspicion(scores, roster, second, game)
+    marked = (game.suspicion and game.suspicion.assessment) or Assessment()
+    _add_suspicion(scores, roster, second, game, marked.from_marks)
     look_at, speak_to, listen_to = plain(window.networks)
     base_rate = game.suspicion.base_rate if game.suspicion else None
     return Frame(
@@ -64,28 +67,48 @@ def build_frame(
         game=second.game,
         round=second.round,
         base_rate=base_rate and round(base_rate, DECIMALS),
-        model=model,
+        model=marked.model or model,
+        stage=marked.stage,
+        likeliest=marked.likeliest,
+        notice=marked.notice,
+        board=marked.board,
         networks=Networks(
-            window_s=window.seconds, look_at=look_at, speak_to=speak_to, listen_to=listen_to
+            window_s=window.seconds,
+            look_at=look_at,
+            speak_to=speak_to,
+            listen_to=listen_to,
+            measured_s=game.window.measured_s().tolist(),
+            game_look_at_s=plain(gaze_s),
         ),
         simulated=roster.simulated,
     )
 
 
-def _add_suspicion(scores: list[Score], roster: Roster, second: Second, game: Game) -> None:
+def _too_few(roster: Roster, second: Second, game: GameEvidence) -> str | None:
+    """Say why behaviour cannot be compared at this table."""
+    if (second.suspects & (game.window.present_s() > 0)).sum() < MIN_PLAYERS:
+        return "fewer than three players"
+    if roster.open and (roster.deceivers or 0) >= len(player_ids(roster)):
+        return "too few players for the number of deceivers"
+    return None
+
+
+def _add_suspicion(
+    scores: list[Score], roster: Roster, second: Second, game: GameEvidence, from_marks: bool
+) -> None:
     suspicion = game.suspicion
-    if suspicion is None or (second.suspects & (game.window.present_s() > 0)).sum() < MIN_PLAYERS:
-        why = "no game is being scored" if suspicion is None else "fewer than three players"
+    why = None if from_marks else _too_few(roster, second, game)
+    if suspicion is None or why:
         for score in scores:
-            score.unscored = why
+            score.unscored = why if suspicion else "no game is being scored"
         return
     probability = plain(suspicion.probability)
     interval = None if suspicion.interval is None else suspicion.interval.round(DECIMALS).tolist()
     for seat, (score, suspect) in enumerate(zip(scores, second.suspects.tolist(), strict=True)):
-        if not suspect:
-            score.unscored = (
-                "out of the game" if roster.participants[seat].player else "not a player"
-            )
+        if not roster.participants[seat].player:
+            score.unscored = "not a player"
+        elif not (suspect or from_marks):
+            score.unscored = "out of the game"
         elif probability[seat] is None:
             score.unscored = suspicion.unscored[seat]
         else:

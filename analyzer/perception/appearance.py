@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analyzer.inference import onnx_errors, onnx_session
+from analyzer.perception.inference import onnx_errors, onnx_session
 from analyzer.perception.mesh import Mesh
 from analyzer.perception.network import Network, Singles
 from analyzer.perception.picture import Picture

@@ -1,5 +1,6 @@
 """The second tracker: MediaPipe's own Face Landmarker, in place of the mesh and iris networks."""
 
+import logging
 from functools import partial
 
 import numpy as np
@@ -13,9 +14,12 @@ from bridge.errors import UserError
 ZOOM = 2  # it finds the face again by itself, which needs room around it
 PUPILS = 468, 473  # the person's right and left
 
+log = logging.getLogger(__name__)
+
 
 class FaceLandmarker:
     def __init__(self) -> None:
+        log.warning('tracker "mediapipe": this package reports its usage to Google')
         with silenced_stderr():
             try:
                 import mediapipe
@@ -47,4 +51,5 @@ class FaceLandmarker:
         return np.vstack([mesh.points[list(EYE_CORNERS[eye]), :2], mesh.pupils[eye]])
 
     def close(self) -> None:
-        self._task.close()
+        with silenced_stderr():
+            self._task.close()

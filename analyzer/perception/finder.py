@@ -3,13 +3,14 @@
 import logging
 import math
 
-from analyzer.meeting import Meeting, Participant
 from analyzer.perception import places
 from analyzer.perception.enrolment import first_faces
 from analyzer.perception.identity import HOME_RADIUS, Identities
-from analyzer.perception.mesh import Landmarker, LiteRtLandmarker
+from analyzer.perception.mesh import open_landmarker
+from analyzer.perception.motion import STIR_S
 from analyzer.perception.picture import Picture, Window
-from analyzer.perception.tracks import CHEAP_PASSES, DEEPEST, HINT_ZOOM, Track, Tracks
+from analyzer.perception.tracks import CHEAP_PASSES, DEEPEST, HINT_ZOOM, FaceTrack, Tracks
+from analyzer.setup.meeting import Meeting, Participant
 
 EAGER_S = 1.0  # a face lost this recently is looked for in every picture
 SEARCH_EVERY_S = 0.5  # and afterwards this often
@@ -23,7 +24,7 @@ log = logging.getLogger(__name__)
 
 class Finder:
     def __init__(self, meeting: Meeting, people: list[Participant], *, shared: bool) -> None:
-        self.landmarker = _landmarker(meeting)
+        self.landmarker = open_landmarker(meeting.tracker)
         self._ids = [person.id for person in people]
         self._regions = [person.region for person in people]
         # A tile of a call may show anyone next; a chair or a camera of one's own is kept.
@@ -38,20 +39,25 @@ class Finder:
         self._size: tuple[float, float] | None = None
         self._warn_s: float | None = None
 
-    def find(self, picture: Picture, time_s: float) -> list[Track | None]:
+    def find(self, picture: Picture, time_s: float) -> list[FaceTrack | None]:
         """Return each participant's face, or None if it is not in view or not surely theirs."""
         tracks, identities = self._tracks, self._identities
         self._follow_size(picture)
         # A call can put one face exactly where another was, so there every frame is checked.
         wary = not identities.fixed_seats or time_s - self._checked_s >= CHECK_EVERY_S
         self._checked_s = time_s if wary else self._checked_s
-        tracks.follow(picture, wary=wary)
-        identities.release(tracks.all)
+        tracks.follow(picture, time_s, wary=wary)
+        identities.release(tracks.alive)
         if not identities.complete:
             self._name(picture, time_s)
         if (not identities.complete or self._wandering()) and self._search_due(time_s):
             self._search(picture, time_s)
-        identities.learn(tracks.all, picture, time_s)
+        identities.learn(tracks.alive, picture, time_s)
+        for track in identities.unclaimed(tracks.alive):
+            if None in identities.people and time_s - track.since_s < 1:
+                track.unnamed.append((picture, track.mesh, time_s))
+            else:
+                track.unnamed.clear()
         self._drop_spare_tracks()
 
         if identities.complete:
@@ -62,7 +68,7 @@ class Finder:
 
     def _drop_spare_tracks(self) -> None:
         """Unnamed faces are worth following only while someone is missing."""
-        if spare := self._identities.unclaimed(self._tracks.all):
+        if spare := self._identities.unclaimed(self._tracks.alive):
             spare.sort(key=lambda track: track.window.side, reverse=True)
             for track in spare[0 if self._identities.complete else len(self._ids) + SPARE_TRACKS :]:
                 self._tracks.all.remove(track)
@@ -84,8 +90,13 @@ class Finder:
                 self._deep_s = time_s
             self._mark_bystanders(time_s)
             self._name(picture, time_s)
-            if self._identities.complete:
+            if self._identities.complete or self._enough(time_s):
                 break
+
+    def _enough(self, time_s: float) -> bool:
+        """Tell whether there is a new face for each who has had none, and it only has to move."""
+        new = [track for track in self._tracks.alive if track.since_s == time_s]
+        return not self._identities.known and len(new) >= len(self._ids)
 
     def _hints(self, picture: Picture) -> list[Window]:
         hints = []
@@ -97,10 +108,14 @@ class Finder:
         return hints
 
     def _name(self, picture: Picture, time_s: float) -> None:
-        identities, tracks = self._identities, self._tracks.all
+        identities, tracks = self._identities, self._tracks.alive
         identities.match(tracks, picture, time_s)
-        if None in identities.people:
-            for index, track in first_faces(self._regions, identities, tracks, picture).items():
+        # A face gets its first name once it has moved, and any found with it have had time to.
+        unmoved = [track for track in identities.unclaimed(tracks) if track.motion.moved_s is None]
+        if None in identities.people and all(time_s - t.since_s >= STIR_S for t in unmoved):
+            moved = [track for track in tracks if track not in unmoved]
+            chosen = first_faces(self._regions, identities, moved, picture, time_s)
+            for index, track in chosen.items():
                 identities.enrol(index, track, time_s)
 
     def _mark_bystanders(self, time_s: float) -> None:
@@ -118,8 +133,7 @@ class Finder:
         """Keep everyone's place when a stream changes its resolution."""
         if self._size and self._size != (picture.width, picture.height):
             across, down = picture.width / self._size[0], picture.height / self._size[1]
-            for track in self._tracks.all:
-                track.window = track.window.rescaled(across, down)
+            self._tracks.rescale(across, down)
             for person in self._identities.known:
                 person.home = person.home.rescaled(across, down)
                 person.last = person.last.rescaled(across, down)
@@ -133,17 +147,9 @@ class Finder:
             self._warn_s = math.inf
             seen = zip(self._ids, self._identities.people, strict=True)
             log.warning(
-                "%s: no face yet; the shared picture shows %d of %d people. Reading order names "
-                "faces only once all are in view: give each participant a `region` to start sooner",
+                "%s: no face yet; the shared picture shows %d of %d people. If it is someone else "
+                "who is missing, list them last, give each a `region`, or use `init VIDEO`",
                 ", ".join(name for name, person in seen if not person),
-                len(self._tracks.all),
+                len(self._tracks.alive),
                 len(self._ids),
             )
-
-
-def _landmarker(meeting: Meeting) -> Landmarker:
-    if meeting.tracker == "mediapipe":
-        from analyzer.perception.face_landmarker import FaceLandmarker
-
-        return FaceLandmarker()
-    return LiteRtLandmarker()

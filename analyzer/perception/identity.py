@@ -1,9 +1,15 @@
 """Decide which face is whose. In doubt, a face is nobody's: a gap is better than a swap."""
 
+from collections import deque
+
+import numpy as np
+
 from analyzer.perception import places
+from analyzer.perception.network import Singles
 from analyzer.perception.picture import Picture, Window
+from analyzer.perception.prints import SAME_PERSON, SAME_PLACE, person_print, unlikeness
 from analyzer.perception.signature import FAINT, LIKELY, NOVEL, SURE, Memory, Scene
-from analyzer.perception.tracks import Track
+from analyzer.perception.tracks import FaceTrack
 
 HOME_RADIUS = 0.5  # in sides of the window: a face this near its usual place is in its seat
 HOME_SCALE = 1.6  # and is at most this much larger or smaller
@@ -22,24 +28,33 @@ BUMP_S = 0.6  # a face that appears this soon after another vanished was moved, 
 # the first: soon if that was a glimpse, and otherwise after three times as long, and at least 20 s.
 GLIMPSE_S, OUTSTAY, OUTSTAY_S = 2.0, 3, 20.0
 CENTRAL = 0.3  # of the way from the picture's middle to its edge
+VIEWS = 40  # prints kept of each person in a shared picture, one a second
 
 
 class Known:
     """Someone who has been seen."""
 
-    def __init__(self, track: Track, time_s: float) -> None:
-        self.track: Track | None = track
-        self.previous: Track | None = None  # their track in the last picture
+    def __init__(self, track: FaceTrack, time_s: float) -> None:
+        self.track: FaceTrack | None = track
+        self.previous: FaceTrack | None = None  # their track in the last picture
         self.memory = Memory(track.look)
         self.home = self.last = track.window  # where they usually are, and were last seen
         self.scene: Scene | None = None
+        self.views: deque[Singles] = deque(maxlen=VIEWS)
         self.met_s = self.learnt_s = self.seen_s = time_s
 
-    def at_home(self, track: Track) -> bool:
+    def at_home(self, track: FaceTrack) -> bool:
         scale = track.window.side / self.home.side
         return track.window.apart(self.home) < HOME_RADIUS and 1 / HOME_SCALE < scale < HOME_SCALE
 
-    def distance(self, track: Track) -> float:
+    def may_be(self, track: FaceTrack, picture: Picture) -> bool:
+        """Tell them from a stranger, who in a shared picture may come to their very place."""
+        if not self.views:
+            return True
+        limit = SAME_PLACE if track is self.previous and track.step < LIKELY else SAME_PERSON
+        return unlikeness(person_print(picture, track.window)[None], np.array(self.views)) < limit
+
+    def distance(self, track: FaceTrack) -> float:
         far = min(self.memory.distance(track.look), track.step if track is self.previous else 1)
         return far * HOME_FAVOUR if self.at_home(track) else far
 
@@ -56,25 +71,25 @@ class Identities:
     def complete(self) -> bool:
         return all(person and person.track for person in self.people)
 
-    def enrol(self, index: int, track: Track, time_s: float) -> None:
+    def enrol(self, index: int, track: FaceTrack, time_s: float) -> None:
         self.people[index] = person = Known(track, time_s)
         self.known.append(person)
 
-    def unclaimed(self, tracks: list[Track]) -> list[Track]:
+    def unclaimed(self, tracks: list[FaceTrack]) -> list[FaceTrack]:
         claimed = {person.track for person in self.known}
         return [track for track in tracks if track not in claimed]
 
-    def release(self, tracks: list[Track]) -> None:
+    def release(self, tracks: list[FaceTrack]) -> None:
         """Take from each person a track that is lost, or that may have jumped to another face."""
         for person in self.known:
             person.previous = track = person.track
             if track and not (track.step < SURE and track in tracks):
                 person.track = None
 
-    def match(self, tracks: list[Track], picture: Picture, time_s: float) -> None:
+    def match(self, tracks: list[FaceTrack], picture: Picture, time_s: float) -> None:
         """Give unclaimed faces to missing people, where each is clearly the other's best match."""
         self._reclaim_seats(tracks, time_s - PASSING_S)
-        while pair := self._clear_pair(self.unclaimed(tracks)):
+        while pair := self._clear_pair(self.unclaimed(tracks), picture):
             self._give(*pair)
         for person in self.known:
             if not person.track:
@@ -85,7 +100,7 @@ class Identities:
                     self._give(person, heir)
                     person.home = heir.window
 
-    def learn(self, tracks: list[Track], picture: Picture, time_s: float) -> None:
+    def learn(self, tracks: list[FaceTrack], picture: Picture, time_s: float) -> None:
         """Remember the faces that are in their seats, and once a second check each identity."""
         for person in self.known:
             if not (track := person.track):
@@ -101,18 +116,20 @@ class Identities:
             if self._overruled(person, track):
                 person.track, person.memory.latest = None, person.memory.first
                 continue
+            if trusted and len(self.people) > 1:
+                person.views.append(person_print(picture, track.window))
             if trusted:
                 person.memory.learn(track.look, time_s)
                 person.scene = None if self.fixed_seats else Scene(picture, track.window)
             moved = zip(person.home, track.window, strict=True)
             person.home = Window(*(old + HOME_FOLLOWS * (new - old) for old, new in moved))
 
-    def _overruled(self, person: Known, track: Track) -> bool:
+    def _overruled(self, person: Known, track: FaceTrack) -> bool:
         others = [p.memory.settled_distance(track.look) for p in self.known if p is not person]
         own = person.memory.settled_distance(track.look) if others else 0
         return own > SURE and min(others) < OVERRULE * own
 
-    def _reclaim_seats(self, tracks: list[Track], before_s: float) -> None:
+    def _reclaim_seats(self, tracks: list[FaceTrack], before_s: float) -> None:
         """Undo a track that was carried off by someone who passed in front."""
         for person in self.known:
             if person.track and not person.at_home(person.track):
@@ -122,12 +139,15 @@ class Identities:
                         person.track = track
                         person.memory.forget(before_s)
 
-    def _clear_pair(self, tracks: list[Track]) -> tuple[Known, Track] | None:
+    def _clear_pair(
+        self, tracks: list[FaceTrack], picture: Picture
+    ) -> tuple[Known, FaceTrack] | None:
         missing = [person for person in self.known if not person.track]
         if not missing or not tracks:
             return None
         far = {(person, track): person.distance(track) for person in self.known for track in tracks}
         pairs = [(p, t) for p, t in far if not p.track and far[p, t] < self._limit(p, t)]
+        pairs = [(person, track) for person, track in pairs if person.may_be(track, picture)]
         for person, track in sorted(pairs, key=far.__getitem__):
             # Someone who is tracked elsewhere is a weaker rival, but a call may show them twice.
             likely, others = far[person, track] < LIKELY, [p for p in self.known if p is not person]
@@ -137,7 +157,7 @@ class Identities:
                 return person, track
         return None
 
-    def _limit(self, person: Known, track: Track) -> float:
+    def _limit(self, person: Known, track: FaceTrack) -> float:
         """With nobody else to compare with, only a sure match counts far from a person's place."""
         if track.bystander:
             return NOVEL
@@ -146,7 +166,7 @@ class Identities:
         near = person.at_home(track) or track.window.apart(person.last) < 1
         return LIKELY if near or track.since_s - person.seen_s < BUMP_S else SURE
 
-    def _inherits(self, person: Known, track: Track, picture: Picture, time_s: float) -> bool:
+    def _inherits(self, person: Known, track: FaceTrack, picture: Picture, time_s: float) -> bool:
         """Tell whether a face that matches nobody must be the person's all the same."""
         seated, own = person.at_home(track), person.distance(track)
         waited_s, known_s = time_s - track.since_s, person.seen_s - person.met_s
@@ -156,6 +176,8 @@ class Identities:
             return True
         if track.bystander or any(p.distance(track) < min(own, LIKELY) for p in self.known):
             return False
+        if not person.may_be(track, picture):
+            return False
         if not self.fixed_seats:
             return seated and person.scene is not None and person.scene.unchanged(picture)
         if seated:
@@ -163,7 +185,7 @@ class Identities:
         plausible = own < LIKELY or places.off_centre(track.window, picture) < CENTRAL
         return lone and plausible and waited_s >= ADOPT_S
 
-    def _give(self, person: Known, track: Track) -> None:
+    def _give(self, person: Known, track: FaceTrack) -> None:
         if not person.at_home(track) and not self.fixed_seats:
             person.home = track.window  # a call has moved their tile
         person.track, track.bystander = track, False

@@ -8,6 +8,7 @@ import numpy as np
 from analyzer.perception.network import Network, Singles
 from analyzer.perception.picture import Picture, Pixels, Window
 from analyzer.perception.weights import weight
+from analyzer.setup.meeting import Tracker
 
 CROP = 192  # pixels along the side of the mesh's input
 POINTS = 468
@@ -25,6 +26,7 @@ class Mesh(NamedTuple):
     rgb: Pixels  # [192, 192, 3] the crop
     presence: float = math.inf  # the logit that it is a face: above 10 when well framed
     pupils: Singles | None = None  # [2, 2], from a tracker that finds them in the same run
+    profile: bool = False  # the points give the head's place and turn, and no expression
 
     def around(self, centre: tuple[float, float], side: float, ends: tuple[int, int]) -> Window:
         """Return a square of the crop as a window on the picture, level with two landmarks."""
@@ -49,6 +51,14 @@ class Landmarker(Protocol):
         """Return [3, 2] in the mesh's crop: the eye's corners as in EYE_CORNERS, then its pupil."""
 
     def close(self) -> None: ...
+
+
+def open_landmarker(tracker: Tracker) -> Landmarker:
+    if tracker == "mediapipe":
+        from analyzer.perception.face_landmarker import FaceLandmarker
+
+        return FaceLandmarker()
+    return LiteRtLandmarker()
 
 
 class LiteRtLandmarker:

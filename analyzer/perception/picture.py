@@ -37,14 +37,14 @@ class Window(NamedTuple):
         cos, sin = self.side * math.cos(self.angle_rad), self.side * math.sin(self.angle_rad)
         return self.x + cos * right - sin * down, self.y + sin * right + cos * down
 
-    def apart(self, other: "Window") -> float:
+    def apart(self, other: Window) -> float:
         """Return the distance between the centres, in sides of the larger square."""
         return math.hypot(self.x - other.x, self.y - other.y) / max(self.side, other.side)
 
-    def zoomed(self, factor: float) -> "Window":
+    def zoomed(self, factor: float) -> Window:
         return Window(self.x, self.y, self.side * factor, self.angle_rad)
 
-    def rescaled(self, across: float, down: float) -> "Window":
+    def rescaled(self, across: float, down: float) -> Window:
         """Return the same place on a picture that is so many times wider and taller."""
         return Window(self.x * across, self.y * down, self.side * down, self.angle_rad)
 

@@ -1,5 +1,6 @@
 """Where faces are in a picture. Regions and reading order are as a viewer sees the video."""
 
+import math
 from itertools import combinations
 
 from analyzer.perception.mesh import MARGIN
@@ -9,6 +10,7 @@ Region = tuple[float, float, float, float]  # left, top, width, height, as share
 
 CORE = 0.5  # this much of a face's width and height must lie in its region
 ROW_GAP = 0.25  # of the picture's height: heads in one row differ by less
+TILE_REACH = 0.35  # of its tile's width and height: a face is at most this far from the middle
 
 
 def shown(window: Window, picture: Picture) -> Window:
@@ -47,6 +49,19 @@ def off_centre(face: Window, picture: Picture) -> float:
 def prominence(face: Window, picture: Picture) -> float:
     """A camera's own person is near it and in front of it."""
     return face.side * (1 - 0.7 * off_centre(face, picture))
+
+
+def tiles_of(faces: list[Window], count: int, picture: Picture) -> list[int] | None:
+    """Return each face's number in a gallery of `count` tiles, if they do lie on such a grid."""
+    columns = math.ceil(math.sqrt(count))
+    rows, numbers = math.ceil(count / columns), []
+    for x, y, _, _ in (shown(face, picture) for face in faces):
+        column, across = divmod(x / picture.width * columns, 1)
+        row, down = divmod(y / picture.height * rows, 1)
+        if max(abs(across - 0.5), abs(down - 0.5)) > TILE_REACH:
+            return None
+        numbers.append(round(row * columns + column))
+    return numbers if len(set(numbers)) == len(faces) else None
 
 
 def reading_order(faces: list[Window], picture: Picture) -> list[Window]:

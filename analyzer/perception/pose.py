@@ -9,8 +9,8 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from analyzer.paths import MODELS
-from analyzer.second import Floats
+from analyzer.common.arrays import Floats
+from analyzer.common.paths import MODELS
 
 FACE_MODEL = MODELS / "face.json"
 NOSE_BASE = 2  # the fit uses what lies above it, which speech does not move

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analyzer.common.arrays import Floats
 from analyzer.perception.mesh import POINTS
 from analyzer.perception.pose import Pose
-from analyzer.second import Floats
 
 X, Y = 0, 1
 INNER_CANTHI, OUTER_CANTHI = (133, 362), (33, 263)
@@ -21,7 +21,7 @@ CHEEKS, NOSTRILS = (50, 280, 101, 330, 118, 347), (129, 358, 98, 327)
 MOUTH_CORNERS, UPPER_LIP, CHIN = (61, 291), (0, 37, 267, 39, 269), (152, 175, 199)
 
 
-class Span(NamedTuple):
+class Distance(NamedTuple):
     """How far one group of landmarks lies right of, or below, another on the frontal face."""
 
     axis: int
@@ -33,38 +33,44 @@ class Span(NamedTuple):
 class Unit(NamedTuple):
     """Lengths are in face widths."""
 
-    spans: tuple[Span, ...]  # their sum grows with the action
+    spans: tuple[Distance, ...]  # their sum grows with the action
     full: float  # the growth that reads as 1, from the strongest acted expressions
     rest: float = 0.5  # the quantile of a person's own values that is their neutral
     leeway: float = 0.06  # how far that may be from the average neutral face
 
 
-MOUTH_WIDTH = Span(X, (61,), (291,))
-CORNER_LIFT = Span(Y, MOUTH_CORNERS, (13, 82, 312, 14), 2)  # above where the lips meet
-LIP_GAP = Span(Y, (13, 82, 312), (14, 87, 317))
-EYE_OPENING = Span(Y, UPPER_LIDS, LOWER_LIDS)
+MOUTH_WIDTH = Distance(X, (61,), (291,))
+CORNER_LIFT = Distance(Y, MOUTH_CORNERS, (13, 82, 312, 14), 2)  # above where the lips meet
+LIP_GAP = Distance(Y, (13, 82, 312), (14, 87, 317))
+EYE_OPENING = Distance(Y, UPPER_LIDS, LOWER_LIDS)
 
 # In the order of the columns of `neutral` in models/face.json. A measure that follows its unit too
 # loosely to carry the number is named for what moves.
 UNITS = {
-    "inner_brows_up": Unit((Span(Y, INNER_BROWS, INNER_CANTHI),), 0.04),
+    "inner_brows_up": Unit((Distance(Y, INNER_BROWS, INNER_CANTHI),), 0.04),
     # Little leeway: someone who smiles or talks from the first frame on is not neutral.
     "au12": Unit((MOUTH_WIDTH, CORNER_LIFT), 0.14, rest=0.3, leeway=0.015),
     "au25": Unit((LIP_GAP,), 0.12, rest=0.1, leeway=0.01),
-    "au26": Unit((Span(Y, (2, 168), CHIN),), 0.1, rest=0.25),
+    "au26": Unit((Distance(Y, (2, 168), CHIN),), 0.1, rest=0.25),
     "au45": Unit((EYE_OPENING._replace(weight=-1),), 0.02, rest=0.4, leeway=0.025),
-    "outer_brows_up": Unit((Span(Y, OUTER_BROWS, OUTER_CANTHI),), 0.035),
-    "brows_down": Unit((Span(Y, INNER_CANTHI, INNER_BROWS), Span(X, (285, 336), (55, 107))), 0.05),
+    "outer_brows_up": Unit((Distance(Y, OUTER_BROWS, OUTER_CANTHI),), 0.035),
+    "brows_down": Unit(
+        (Distance(Y, INNER_CANTHI, INNER_BROWS), Distance(X, (285, 336), (55, 107))), 0.05
+    ),
     "eyes_wide": Unit((EYE_OPENING,), 0.015),
-    "cheeks_up": Unit((Span(Y, CHEEKS, CANTHI),), 0.025),
-    "lower_lids_up": Unit((Span(Y, LOWER_LIDS, CANTHI),), 0.01),
-    "nose_short": Unit((Span(Y, NOSTRILS, INNER_BROWS),), 0.05),
-    "upper_lip_up": Unit((Span(Y, UPPER_LIP, CANTHI),), 0.04),
+    "cheeks_up": Unit((Distance(Y, CHEEKS, CANTHI),), 0.025),
+    "lower_lids_up": Unit((Distance(Y, LOWER_LIDS, CANTHI),), 0.01),
+    "nose_short": Unit((Distance(Y, NOSTRILS, INNER_BROWS),), 0.05),
+    "upper_lip_up": Unit((Distance(Y, UPPER_LIP, CANTHI),), 0.04),
     "mouth_wide": Unit((MOUTH_WIDTH, LIP_GAP._replace(weight=-0.5)), 0.06),
-    "corners_down": Unit((Span(Y, (13, 14), MOUTH_CORNERS),), 0.03),
-    "lips_thin": Unit((Span(Y, (13, 17), (0, 14)),), 0.015),
+    "corners_down": Unit((Distance(Y, (13, 14), MOUTH_CORNERS),), 0.03),
+    "lips_thin": Unit((Distance(Y, (13, 17), (0, 14)),), 0.015),
 }
-LIPS, LIDS = list(UNITS).index("au25"), list(UNITS).index("au45")
+SMILE, LIPS, LIDS = map(list(UNITS).index, ("au12", "au25", "au45"))
+
+# Seen from above, some level mouths curve as in a slight smile. How much varies with the face.
+LOWERED_RAD = np.radians([-10, -3])  # of pitch as fitted, which reads half its size
+FALSE_SMILE = 0.35, 0.0  # the most that this reads as, at those pitches
 
 HISTORY = 600  # frames that a neutral face is taken from
 SETTLED_STEP = 5  # once there are enough, only every fifth is kept: five minutes at 10 a second
@@ -86,13 +92,19 @@ def measures(points: Floats, pose: Pose) -> Floats:
     """Return [n, units] in face widths, from [n, 468, 3] turned to face the camera."""
     used, weights = _weights()
     frontal = points[:, used] @ pose.rotation
-    return frontal.reshape(len(points), -1) @ weights / pose.width_px[:, None]
+    return np.asarray(frontal.reshape(len(points), -1) @ weights / pose.width_px[:, None])
 
 
 def pose_terms(pose: Pose) -> Floats:
     """Return [n, 5]. A turned head distorts the measures by a weighted sum of these."""
     turn, tilt = pose.yaw_rad**2, pose.pitch_rad.clip(-0.5, 0.5)  # no wider tilt was fitted
     return np.array([np.ones_like(turn), tilt, turn, tilt**2, tilt * turn]).T
+
+
+def smile_beyond_doubt(smile: Floats, pitch_rad: Floats) -> Floats:
+    """Return [n] from 0 to 1, less what a lowered head may have added."""
+    doubt = np.interp(pitch_rad, LOWERED_RAD, FALSE_SMILE)
+    return np.asarray((smile - doubt) / (1 - doubt)).clip(0)
 
 
 class Neutral:

@@ -7,7 +7,8 @@ import numpy as np
 import webrtcvad
 from numpy.typing import NDArray
 
-from analyzer.inference import onnx_session
+from analyzer.common.arrays import Floats
+from analyzer.perception.inference import onnx_session
 from analyzer.perception.weights import weight
 from bridge.messages import Voice
 from bridge.messages.event import VOICE_SLOTS
@@ -38,6 +39,16 @@ def silero() -> Any:
     return onnx_session(weight("silero_vad_16k_sequence.onnx"))
 
 
+def levels_db(samples: Samples) -> Floats:
+    """Return the level [VOICE_SLOTS] of a second's `samples`, or NaN if none was heard."""
+    power = np.nan_to_num(samples).reshape(VOICE_SLOTS, SLOT).var(axis=1).astype(float)
+    return np.where(np.isnan(samples).all(), np.nan, _decibels(power))
+
+
+def _decibels(power: Floats) -> Floats:
+    return 10 * np.log10(np.maximum(power, 10 ** (SILENCE_DB / 10)))
+
+
 class VoiceMeter:
     """Follows one microphone, second after second."""
 
@@ -63,8 +74,7 @@ class VoiceMeter:
 
         slots = np.where(known, slots.clip(-10, 10), np.float32(0))
         slots -= known * (slots.sum() / np.float32(counts.sum()))  # a cheap input's DC offset
-        power = np.square(slots).sum(axis=1)[nearest] / counts[nearest]
-        level_db = 10 * np.log10(np.maximum(power, 10 ** (SILENCE_DB / 10)))
+        level_db = _decibels(np.square(slots).sum(axis=1)[nearest] / counts[nearest])
         probability = self._speech(slots.ravel() * self._gain(level_db))[nearest]
 
         voice = Voice(
@@ -76,12 +86,12 @@ class VoiceMeter:
             voice.mfcc = speech_mfcc(slots[heard], probability[heard], RATE)
         return voice
 
-    def _gain(self, level_db: NDArray[np.float64]) -> np.float32:
+    def _gain(self, level_db: Floats) -> np.float32:
         loud_db = float(np.sort(level_db)[-3])  # a knock on the table fills two tenths at most
         self._peak_db = min(max(loud_db, self._peak_db - PEAK_FALL_DB), TARGET_DB)
         return np.float32(10 ** (min(TARGET_DB - self._peak_db, MAX_GAIN_DB) / 20))
 
-    def _speech(self, samples: Samples) -> NDArray[np.float64]:
+    def _speech(self, samples: Samples) -> Floats:
         """Return the probability of speech [VOICE_SLOTS]."""
         samples = samples.clip(-1, 1)
         if not self.gate_opens(samples):

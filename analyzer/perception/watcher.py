@@ -2,11 +2,12 @@
 
 import math
 
-from analyzer.meeting import Meeting, Participant
 from analyzer.perception.appearance import Describer, describer
 from analyzer.perception.finder import Finder
 from analyzer.perception.observer import Observer
 from analyzer.perception.picture import Picture
+from analyzer.perception.readings import FaceReader
+from analyzer.setup.meeting import Meeting, Participant
 from bridge.messages import Channel, Face
 
 
@@ -16,7 +17,8 @@ class FaceWatcher:
     def __init__(self, meeting: Meeting, people: list[Participant], *, shared: bool) -> None:
         self.channels: frozenset[Channel] = frozenset(meeting.channels)
         self._finder = Finder(meeting, people, shared=shared)
-        self._observers = [Observer(self._finder.landmarker) for _ in people]
+        self._readers = [FaceReader(self._finder.landmarker) for _ in people]
+        self._observers = [Observer() for _ in people]
         self._appearance_model = meeting.appearance_model
         self._describe: Describer | None = None
         self._appearances: dict[tuple[int, int], list[float]] = {}  # by second and person
@@ -26,7 +28,9 @@ class FaceWatcher:
         for index, track in enumerate(self._finder.find(picture, time_s)):
             if not track:
                 continue
-            self._observers[index].add(picture, track.mesh, time_s)
+            for frame in (*track.unnamed, (picture, track.mesh, time_s)):
+                self._readers[index].add(*frame)
+            track.unnamed.clear()
             key = math.floor(time_s), index
             if "appearance" in self.channels and key not in self._appearances:
                 self._describe = self._describe or describer(self._appearance_model)
@@ -34,7 +38,8 @@ class FaceWatcher:
 
     def take(self, second: int) -> list[Face | None]:
         """Return what each person's face did in a second, and forget it."""
-        faces = [observer.take(second) for observer in self._observers]
+        pairs = zip(self._observers, self._readers, strict=True)
+        faces = [observer.face(second, reader.take(second)) for observer, reader in pairs]
         for index, face in enumerate(faces):
             if face and "appearance" in self.channels:
                 face.appearance = self._appearances.get((second, index))

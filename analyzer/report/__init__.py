@@ -1,1 +1,1 @@
-"""After the meeting: its history, tables, networks, exports and the HTML report."""
+"""Public help with the tables that `analyzer.analyze` returns."""

@@ -1,55 +1,61 @@
-"""Look-at and speaker accuracy on composed tables, from their videos, and on a call's gallery.
+"""Look-at accuracy on composed tables, from their videos.
 
-python -m benchmarks.accuracy.attention [tables] [gallery]
+python -m benchmarks.accuracy.attention
+
+Each table is composed and decoded once, and kept in the cache folder. Delete `benchmarks` there
+after a change to the tracker.
 """
 
-import sys
 import tempfile
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from msgspec.structs import replace
 
-from analyzer.paths import cache_dir
+from analyzer.common.paths import cache_dir
+from analyzer.sources.formats.recording import read_inputs, write_recording
+from bridge.messages import Roster
 from tests.support import DATA, cli
-from tests.support.calls import SILENT, TALKING, speaker_hits
 from tests.support.tables import checked, tool
 
-# The constants were last tuned on people 1 to 5, and on none of these scripts.
+# The constants were tuned on people 1 to 5, and on none of these scripts.
 PEOPLE = (6, 7, 8, 9)
-AMI = ("IS1001a", "IS1001c", "IS1003d", "IS1006d", "IS1008d")
-GAMES = {"Six": (45, 52, 45, 52), "Eight": (21, 27, 30, 34, 42)}
+AMI = [DATA / f"ami/{name}.csv.gz" for name in ("IS1001a", "IS1001c", "IS1003d", "IS1006d")]
+SCRIPTS = {4: AMI} | {
+    seats: [DATA / f"resistance/network/network{game}.csv.gz" for game in games]
+    for seats, games in {6: (45, 52), 8: (21, 27, 30, 34, 42)}.items()
+}
+SECONDS = 180
+FOLDER = cache_dir() / "benchmarks"
 
 
 class Table(NamedTuple):
-    label: str
-    script: Path
-    seed: int
-    bleed_db: int = -10
+    seats: int
+    number: int
 
-    def composed(self) -> Path:
-        folder = cache_dir() / "benchmarks" / f"table-{self.seed}"
+    def decoded(self) -> Path:
+        """Return a folder with truth.json and recording.jsonl."""
+        script, folder = SCRIPTS[self.seats][self.number], FOLDER / f"{self.seats}-{self.number}"
         if not (folder / "meeting.toml").exists():
-            turns = self.script.with_name(self.script.name.replace(".csv.gz", ".rttm"))
-            options = ["--seed", self.seed, "--start", 120 + 100 * (self.seed % 5)]
-            options += ["--bleed-db", self.bleed_db, "--faces", faces()]
-            options += ["--turns", turns] * turns.exists()
-            tool("compose_table.py", self.script, folder, *options)
+            options = ["--seed", 1000 + 10 * self.seats + self.number, "--start", 300]
+            options += ["--seconds", SECONDS, "--faces", faces()]
+            options += ["--turns", turns(script)] * turns(script).exists()
+            tool("compose_table.py", script, folder, *options)
+        if not (folder / "recording.jsonl").exists():
+            cli("export", folder / "meeting.toml", "--format", "recording", "--out", folder)
         return folder
 
 
-def tables() -> list[Table]:
-    scripts = [("Four", DATA / f"ami/{name}.csv.gz", -10) for name in AMI]
-    for label, games in GAMES.items():
-        scripts += [(label, DATA / f"resistance/network/network{n}.csv.gz", -10) for n in games]
-    scripts += [("Four, -4 dB", DATA / f"ami/{name}.csv.gz", -4) for name in AMI[:3]]
-    return [Table(*row[:2], 1000 + seed, row[2]) for seed, row in enumerate(scripts)]
+TABLES = [Table(seats, 0) for seats in SCRIPTS]
+
+
+def turns(script: Path) -> Path:
+    return script.with_name(script.name.replace(".csv.gz", ".rttm"))
 
 
 def faces() -> Path:
-    folder = cache_dir() / "benchmarks" / "faces"
+    folder = FOLDER / "faces"
     folder.mkdir(parents=True, exist_ok=True)
     for name in ("labels.csv", *(f"Person{person:02}" for person in PEOPLE)):
         if not (folder / name).is_symlink():
@@ -57,31 +63,25 @@ def faces() -> Path:
     return folder
 
 
-def table_accuracy() -> None:
-    faces()
-    folders = Parallel(-1, prefer="threads")(delayed(table.composed)() for table in tables())
-    rows = []
-    for table, folder in zip(tables(), folders, strict=True):
-        with tempfile.TemporaryDirectory() as scratch:
-            cli("analyze", folder / "meeting.toml", "--scores", scores := Path(scratch, "s.jsonl"))
-            rows.append({"table": table.label, **checked(folder / "truth.json", scores)})
-    found = pd.DataFrame(rows).groupby("table", sort=False).agg(["mean", "min", "max"])
-    print(found.round(3).T.to_string())
+def analysed(folder: Path, *, anticlockwise: bool) -> Any:
+    """Return the checker's figures for `analyze`. A bare list of files states no order."""
+    with tempfile.TemporaryDirectory() as scratch:
+        recording, scores = Path(scratch, "recording.jsonl"), Path(scratch, "scores.jsonl")
+        with recording.open("wb") as file:
+            inputs = (
+                replace(item, participants=item.participants[::-1], order_stated=False)
+                if anticlockwise and isinstance(item, Roster)
+                else item
+                for item in read_inputs(folder / "recording.jsonl")
+            )
+            write_recording(file, inputs)
+        cli("analyze", recording, "--scores", scores)
+        return checked(folder / "truth.json", scores)
 
-
-def gallery_accuracy() -> None:
-    for label, rivals in (("three who are silent", SILENT), ("others who talk unheard", TALKING)):
-        with tempfile.TemporaryDirectory() as scratch:
-            hits = [
-                speaker_hits(Path(scratch), speaker, [r for r in rivals if r != speaker], seed)
-                for seed, speaker in enumerate(TALKING)
-            ]
-        shares = ", ".join(f"{sum(each)}/{len(each)}" for each in hits)
-        print(f"Beside {label}: {np.mean(np.concatenate(hits)):.3f} ({shares})")
-
-
-PARTS = {"tables": table_accuracy, "gallery": gallery_accuracy}
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or PARTS:
-        PARTS[part]()
+    rows = []
+    for table in TABLES:
+        plain, turned = (analysed(table.decoded(), anticlockwise=a) for a in (False, True))
+        rows.append(table._asdict() | plain | {"anticlockwise": turned["look_accuracy_people"]})
+    print(pd.DataFrame(rows).sort_values(["seats", "number"]).to_string(index=False))

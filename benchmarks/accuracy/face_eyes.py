@@ -18,7 +18,7 @@ def eye_angles_and_targets():
     photos = [next(frames(DATA / "eye_gaze" / row["file"])) for row in rows]
     angles = []
     for photo in photos:
-        (faces,) = watch([photo])
+        (faces,) = watch([photo.to_ndarray(format="rgb24")] * 2)
         angles.append([series(faces, "eye_yaw_deg")[0], series(faces, "eye_pitch_deg")[0]])
     keys = "screen_x", "screen_y", "eye_depth_mm"
     x, y, depth_mm = (np.array([float(row[key]) for row in rows]) for key in keys)

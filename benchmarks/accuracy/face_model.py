@@ -12,10 +12,11 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from analyzer.perception import eyes, units
-from analyzer.perception.finder import Finder
+from analyzer.perception.mesh import open_landmarker
 from analyzer.perception.pose import FACE_MODEL, FaceModel, rigid_fit, rigid_part
+from analyzer.perception.tracks import Tracks
 from tests.support import DATA
-from tests.support.faces import frames, labels, meeting_of, picture
+from tests.support.faces import frames, labels, picture
 
 WIDEST_DEG = 60  # wider turns saturate, and would bend the fit for all the rest
 EYES_WIDEST_DEG = 30
@@ -37,18 +38,20 @@ class Photos(NamedTuple):
 
 
 def read_photos(rows, tracker):
-    """Show each photograph to a new tracker, as two frames of a video."""
-    meeting, found = meeting_of(tracker=tracker), []
+    """Show each photograph to the tracker, as two frames of a video."""
+    landmarker, found = open_landmarker(tracker), []
+    tracks = Tracks(landmarker)
     for row in rows:
-        finder = Finder(meeting, meeting.participants, shared=False)
         still = picture(next(frames(DATA / "head_pose" / row["file"])))
-        finder.find(still, 0.0)
-        if track := finder.find(still, 0.1)[0]:
+        tracks.all.clear()
+        any(tracks.all for _ in tracks.search(still, 0.0, [], 1))
+        tracks.follow(still, 0.1, wary=False)
+        if (track := next(iter(tracks.all), None)) and not track.mesh.profile:
             mesh, eye = track.mesh, eyes.nearer_eye(track.mesh) or 0
             known = (int(row[key]) for key in ("person", "pan_deg", "tilt_deg"))
-            iris = finder.landmarker.iris(still, mesh, eye)
+            iris = landmarker.iris(still, mesh, eye)
             found.append((*known, mesh.points.astype(float), mesh.window.angle_rad, eye, iris))
-        finder.landmarker.close()
+    landmarker.close()
     return Photos(*map(np.array, zip(*found, strict=True)))
 
 
@@ -63,7 +66,7 @@ def mean_face(frontal):
 def fit_pupil(photos, mean):
     """These people look where their heads point, so their eyes are taken to look ahead."""
     pose = rigid_fit(photos.points, photos.angle_rad, mean)
-    offsets = list(map(eyes.pupil_offset, photos.iris, pose.width_px))
+    offsets = list(map(eyes.pupil_offset, photos.iris, pose.width_px, strict=True))
     design = pose.rotation[:, :2] * np.where(photos.eye[:, None, None], MIRROR, 1)
     return np.linalg.lstsq(design.reshape(-1, 3), np.ravel(offsets), rcond=None)[0]
 

@@ -6,7 +6,7 @@ python -m benchmarks.accuracy.face_units
 import numpy as np
 import pandas as pd
 
-from analyzer.liarrank.signals import STAND_INS
+from analyzer.engine.liarrank.signals import STAND_INS
 from analyzer.perception.units import UNITS
 from tests.support import DATA
 from tests.support.faces import FPS, frames, series, times, watch

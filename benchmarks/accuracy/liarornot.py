@@ -18,12 +18,12 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from analyzer.learning import splits
-from analyzer.learning.dataset import open_dataset
-from analyzer.learning.liarornot.method import NAME, LiarOrNot
-from analyzer.learning.protocol import FOLDS, Experiment
-from analyzer.learning.training import labelled_games
-from analyzer.liarrank.signals import EXPRESSIONS, SIGNALS, UNITS, frame_signals
+from analyzer.analysis.dataset.folder import open_dataset
+from analyzer.analysis.evaluation import splits
+from analyzer.analysis.evaluation.protocol import FOLDS, Experiment
+from analyzer.analysis.evaluation.training import labelled_games
+from analyzer.engine.liarrank.signals import EXPRESSIONS, SIGNALS, UNITS, frame_signals
+from analyzer.evidence.liarornot.fitting.method import NAME, LiarOrNot
 from bridge.messages import Event
 from tests.support import DATA
 from tests.support.faces import FPS, frames, watch
@@ -105,7 +105,9 @@ def print_plain_baseline(games):
     x, roles = pd.DataFrame(rows).fillna(0), np.hstack([game.deceiver for game in games])
     folds = splits.folds(games, splits.groups(games), FOLDS)
     cv = [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(FOLDS)]
-    model = make_pipeline(StandardScaler(), LogisticRegression(C=0.03, class_weight="balanced"))
+    model = make_pipeline(
+        StandardScaler(), LogisticRegression(alpha=1 / 0.03, class_weight="balanced")
+    )
     scores = cross_val_predict(model, x.to_numpy(), roles, cv=cv, method="decision_function")
     print(
         f"logistic regression on the units' means and spreads: {roc_auc_score(roles, scores):.2f}"

@@ -10,35 +10,31 @@ from pathlib import Path
 
 import numpy as np
 
+from analyzer.analysis.dataset.folder import open_dataset
+from analyzer.analysis.dataset.games import LabelledGame
+from analyzer.analysis.evaluation import training
+from analyzer.analysis.evaluation.protocol import Evaluation, Experiment
+from analyzer.analysis.evaluation.results import Result
 from analyzer.cli.evaluation import print_comparison
-from analyzer.graph.standing import NETWORKS
-from analyzer.learning import paper, training
-from analyzer.learning.dataset import open_dataset
-from analyzer.learning.games import Game
-from analyzer.learning.gaze import Gaze, Tables
-from analyzer.learning.protocol import Evaluation, Experiment
-from analyzer.learning.results import Result
-from analyzer.scoring.cues import table_ranks
-from analyzer.second import Floats
+from analyzer.common.arrays import Floats
+from analyzer.engine.graph.measures import NETWORKS
+from analyzer.evidence.gaze import paper
+from analyzer.evidence.gaze.cues import table_ranks
+from analyzer.evidence.gaze.fitting import GazeMethod, Tables
 from benchmarks.accuracy import suspicion_candidates as candidates
 
 TGCN = {"look_at": "0.550", "speak_to": "0.538", "listen_to": "0.541"}  # the paper's Table 2
 SIGNS = {"more": 1, "less": -1}
 
 
-def search(games: Sequence[Game]) -> Evaluation:
+def search(games: Sequence[LabelledGame]) -> Evaluation:
     experiment = Experiment(games, windows_s=[60])
-    training.add_method(experiment, Gaze())
+    training.add_method(experiment, GazeMethod())
     training.add_paper(experiment)
     for network in NETWORKS:
         states = experiment.measure(partial(candidates.temporal_graph, network), network)
         fit = partial(paper.Discriminant.fit, f"temporal graph {network}")
         experiment.cross_validate(fit, states, quick=True)
-
-    def add_whole(name: str, scores: list[Floats]) -> None:
-        padding = (((len(spans) - 1, 0), (0, 0)) for spans in experiment.spans)
-        padded = zip(scores, padding, strict=True)
-        experiment.add(name, [np.pad(x[None], pad, constant_values=np.nan) for x, pad in padded])
 
     people = [candidates.person_cues(game) for game in experiment.games]
     pairs = [candidates.pair_cues(game) for game in experiment.games]
@@ -46,12 +42,14 @@ def search(games: Sequence[Game]) -> Evaluation:
     for word, sign in SIGNS.items():
         for name in people[0]:
             ranks = [table_ranks(sign * cues[name][None])[0] for cues in people]
-            add_whole(f"person: {name}, {word}", ranks)
+            experiment.add_whole(f"person: {name}, {word}", ranks)
         for name in pairs[0]:
-            chances = map(candidates.set_posterior, (sign * cues[name] for cues in pairs), counts)
-            add_whole(f"set: {name}, {word}", list(chances))
-    tables = list(map(every_cue, people, pairs, map(len, experiment.spans)))
-    experiment.cross_validate(Gaze("gaze, from all 17 cues").fit, tables, quick=True)
+            chances = map(
+                candidates.set_posterior, (sign * cues[name] for cues in pairs), counts, strict=True
+            )
+            experiment.add_whole(f"set: {name}, {word}", list(chances))
+    tables = list(map(every_cue, people, pairs, map(len, experiment.spans), strict=True))
+    experiment.cross_validate(GazeMethod("gaze, from all 17 cues").fit, tables, quick=True)
     return experiment.evaluation()
 
 

@@ -4,11 +4,11 @@ from itertools import combinations
 
 import numpy as np
 
-from analyzer.learning import networks
-from analyzer.learning.games import Game, Ints
-from analyzer.learning.method import window_lengths
-from analyzer.scoring.cues import strongest
-from analyzer.second import Floats
+from analyzer.analysis.dataset.games import LabelledGame
+from analyzer.common.arrays import Floats, Ints
+from analyzer.evidence.gaze.cues import strongest
+from analyzer.evidence.gaze.paper import with_speech
+from analyzer.evidence.method import window_lengths
 
 EARLY_S = 300
 MAX_PLAYERS = 12  # for a posterior over every set of deceivers
@@ -17,14 +17,14 @@ STATES = 16
 LEAK = 0.1  # of the recurrent state, which so remembers about ten seconds
 
 
-def _table(game: Game) -> tuple[Floats, Floats, Floats, Floats]:
+def _table(game: LabelledGame) -> tuple[Floats, Floats, Floats, Floats]:
     """Return the gaze, its part on people, each person's share of watchers, and third parties'."""
     gaze = strongest(game.looks)
     at, n = gaze[..., :-1], gaze.shape[1]
     return gaze, at, at.sum(axis=1) / (n - 1), (at.sum(axis=1, keepdims=True) - at) / (n - 2)
 
 
-def person_cues(game: Game) -> dict[str, Floats]:
+def person_cues(game: LabelledGame) -> dict[str, Floats]:
     """Return each cue [n] over the whole game."""
     gaze, at, watched, others = _table(game)
     shifts = 1 - (gaze * np.concatenate((gaze[:1], gaze[:-1]))).sum(axis=2)
@@ -47,7 +47,7 @@ def person_cues(game: Game) -> dict[str, Floats]:
     }
 
 
-def pair_cues(game: Game) -> dict[str, Floats]:
+def pair_cues(game: LabelledGame) -> dict[str, Floats]:
     """Return each cue [n, n] over the whole game, less what each of the two does with anyone."""
     _, at, watched, others = _table(game)
     surprise = at - at.mean(axis=0)
@@ -86,14 +86,14 @@ def set_posterior(pairs: Floats, deceivers: int) -> Floats:
     return np.subtract(likelihood @ sets / likelihood.sum(), deceivers / n)
 
 
-def temporal_graph(network: str, game: Game, spans: Ints) -> Floats:
+def temporal_graph(network: str, game: LabelledGame, spans: Ints) -> Floats:
     """Return states [w, n, STATES] for one-minute spans; the whole game has their mean.
 
     As in TGCN, two graph convolutions with mean pooling feed a recurrent layer that all people
     share. Their weights are random and fixed, and only the read-out is trained, so that it can
     be refitted for every permutation.
     """
-    speaking, at = networks.with_speech(game).speaking, strongest(game.looks)[..., :-1]
+    speaking, at = with_speech(game).speaking, strongest(game.looks)[..., :-1]
     edges = {"look_at": 1.0, "speak_to": speaking[..., None], "listen_to": speaking[:, None]}
     minutes = spans[window_lengths(spans) == 60]
     graphs = (at * edges[network])[minutes[:, 0] + np.arange(60)[:, None]]  # [60, w, n, n]

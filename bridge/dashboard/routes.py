@@ -1,92 +1,69 @@
-"""The pages, their live connection, and the host's marks."""
+"""The pages and their updates."""
 
 import asyncio
-from contextlib import suppress
+import secrets
+import time
 from pathlib import Path
 
+import msgspec
 from aiohttp import web
 
-from bridge.client import Client
-from bridge.dashboard.boards import Boards
-from bridge.dashboard.guard import add_headers, guard
+from bridge.dashboard.access import guard
+from bridge.dashboard.controls import Controls
+from bridge.dashboard.site import Site
 from bridge.dashboard.viewer import Viewer
+from bridge.dashboard.web import add_headers, static_response
 from bridge.limits import MAX_MESSAGE_BYTES
-from bridge.loop import race
-from bridge.messages import SCREEN, Mark
-from bridge.topics import topic
-from bridge.wire import read
+from bridge.loop import wait
 
 STATIC = Path(__file__).parent / "static"
-PAGES = {"/": "index.html", "/overlay": "overlay.html"}
-# The system's own table is no guide: on Windows it may call a script plain text.
-TYPES = {
-    ".html": "text/html",
-    ".js": "text/javascript",
-    ".css": "text/css",
-    ".svg": "image/svg+xml",
+PAGES = {
+    "/": "index.html",
+    "/audience": "index.html",
+    "/players": "index.html",
+    "/overlay": "overlay.html",
 }
-PING_S = 60.0  # finds browsers that vanished
-CONFIRM_S = 5.0
+POLL_S = 0.1  # also the least time between updates, however fast a replay runs
+BEAT_S = 2.0  # the most time between updates, by which a page knows that the server is there
 
 
 class Routes:
-    def __init__(self, boards: Boards, client: Client) -> None:
-        self._boards, self._client = boards, client
+    def __init__(self, site: Site) -> None:
+        self._site = site
         self._files = {f"/static/{file.name}": file for file in STATIC.iterdir()}
         self._files |= {path: STATIC / name for path, name in PAGES.items()}
         self._closing = asyncio.Event()
+        self._drawing: set[str] = set()  # the cursors of pages that will soon ask again
 
-    def application(self, token: str | None) -> web.Application:
-        app = web.Application(middlewares=[guard(token)], client_max_size=MAX_MESSAGE_BYTES)
+    def application(self, *, open_to_audience: bool) -> web.Application:
+        check = guard(self._site.tokens, open_to_audience=open_to_audience)
+        app = web.Application(middlewares=[check], client_max_size=MAX_MESSAGE_BYTES)
         app.add_routes([web.get(path, self._file) for path in self._files])
-        app.add_routes([web.get("/live", self._live), web.post("/marks", self._mark)])
+        app.add_routes([web.get("/live", self._live), *Controls(self._site).routes()])
         app.on_response_prepare.append(add_headers)
-        app.on_shutdown.append(self._close)
         return app
 
-    async def _file(self, request: web.Request) -> web.Response:
-        file = self._files[request.path]
-        return web.Response(
-            body=file.read_bytes(), content_type=TYPES[file.suffix], charset="utf-8"
-        )
+    @property
+    def settled(self) -> bool:
+        """Whether closing now would leave every page showing its meeting's end."""
+        meetings = self._site.meetings.values()
+        return not (self._drawing or any(known.running for known in meetings))
 
-    async def _live(self, request: web.Request) -> web.WebSocketResponse:
-        socket = web.WebSocketResponse(heartbeat=PING_S, compress=False, max_msg_size=1024)
-        await socket.prepare(request)
-        viewer = Viewer(self._boards, self._client, request.query.get("meeting"))
-
-        async def answer() -> None:
-            async for _ in socket:
-                await viewer.changed()
-                await socket.send_str(viewer.update())
-
-        async def see_off() -> None:
-            await self._closing.wait()
-            await socket.send_str(viewer.update())  # so that the page is left showing the end
-            await socket.close()
-
-        with suppress(ConnectionError):
-            await race(answer(), see_off())
-        return socket
-
-    async def _mark(self, request: web.Request) -> web.Response:
-        board = self._boards.get(request.query.get("meeting", ""))
-        if board is None or board.state == "ended":
-            raise web.HTTPNotFound(text="no such meeting is running")
-        if request.content_type != "application/json":
-            raise web.HTTPUnsupportedMediaType(text="send the mark as application/json")
-        if (mark := read(await request.read(), Mark)) is None:
-            raise web.HTTPBadRequest(text="this is not a valid mark")
-        if not {mark.participant, *mark.deceivers} <= {None, SCREEN, *board.ids}:
-            raise web.HTTPBadRequest(text="the mark names someone who is not in this meeting")
-        if not self._client.connected:
-            raise web.HTTPServiceUnavailable(text="the broker does not answer")
-        self._client.publish(topic(board.meeting, "marks"), mark)
-        if not await self._client.flush(CONFIRM_S):
-            raise web.HTTPGatewayTimeout(
-                text="the mark is waiting for the broker; do not repeat it"
-            )
-        return web.Response(status=204)
-
-    async def _close(self, app: web.Application) -> None:
+    def close(self) -> None:
         self._closing.set()
+
+    async def _file(self, request: web.Request) -> web.Response:
+        return static_response(self._files[request.path])
+
+    async def _live(self, request: web.Request) -> web.Response:
+        """Answer at once or, given the cursor of an earlier answer, when there is news."""
+        viewer, after = Viewer(self._site, request), request.query.get("after")
+        self._drawing.discard(after or "")
+        deadline = time.monotonic() + BEAT_S
+        while after and not await wait(self._closing, POLL_S):
+            if time.monotonic() > deadline or not after.startswith(viewer.version()):
+                break
+        self._drawing.add(cursor := viewer.version() + secrets.token_hex(4))
+        asyncio.get_running_loop().call_later(BEAT_S, self._drawing.discard, cursor)
+        update = msgspec.json.encode(viewer.update() | {"cursor": cursor})
+        return web.Response(body=update, content_type="application/json")

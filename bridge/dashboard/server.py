@@ -1,30 +1,52 @@
 """Serves the dashboard for as long as a block runs."""
 
 import asyncio
-import errno
 import logging
-import secrets
+import os
+import ssl
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from aiohttp import web
 
 from bridge.broker import Broker
 from bridge.client import Client
-from bridge.dashboard.boards import FILTERS, Boards
-from bridge.dashboard.guard import is_loopback
+from bridge.dashboard.access import is_loopback
+from bridge.dashboard.links import Link, kept_token, link_tokens, new_token
+from bridge.dashboard.meetings import KINDS
+from bridge.dashboard.phones import PhoneEntrance
 from bridge.dashboard.routes import Routes
+from bridge.dashboard.site import Site
+from bridge.dashboard.web import listen, origin
 from bridge.errors import UserError
 from bridge.loop import running
+from bridge.topics import topic
 
+TOKEN_ENV = "MEETING_ANALYZER_DASHBOARD_TOKEN"
 DEFAULT_PORT = 8765
-PORTS_TRIED = 100
 FAREWELL_S = 1.0  # at the end, for the last messages to arrive, and again for browsers to take them
+FIND_S = 0.5
 EVERY_ADDRESS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 log = logging.getLogger(__name__)
+
+
+class Links(NamedTuple):
+    host: str
+    audience: str
+    players: str
+    host_on_phone: str | None
+
+    def announce(self) -> None:
+        """Print the host's link, alone on standard output, and tell the others."""
+        print(f"Dashboard: {self.host}", flush=True)
+        if self.host_on_phone:
+            log.info(f"The same, for the host's phone: {self.host_on_phone}")
+        log.info(f"For an audience: {self.audience}")
+        log.info(f"For the players: {self.players}")
 
 
 @asynccontextmanager
@@ -34,55 +56,70 @@ async def serve_dashboard(
     host: str = "127.0.0.1",
     port: int | None = None,
     token: str | None = None,
-) -> AsyncIterator[str]:
-    """Yield the dashboard's URL, once it hears the topics.
+    meeting: str | None = None,
+    phones: PhoneEntrance | None = None,
+    find_broker: Callable[[], Broker] | None = None,
+) -> AsyncIterator[Links]:
+    """Yield the dashboard's links, once it hears the topics.
 
-    With no port it takes DEFAULT_PORT or the next free one. Off loopback it needs a token, and
-    makes one if given none.
+    With no port it takes DEFAULT_PORT or the next free one. `token` is the host's. The links pin
+    `meeting`. With `phones`, it also listens where they do. While the broker is away,
+    `find_broker` is asked for another.
     """
-    token = token or (None if is_loopback(host) else secrets.token_urlsafe(16))
-    boards = Boards()
-    async with (
-        Client(broker, FILTERS, quiet=True) as client,
-        running(_follow(client, boards)),
-    ):
-        app = Routes(boards, client).application(token)
-        runner = web.AppRunner(app, access_log=None, shutdown_timeout=FAREWELL_S)
-        await runner.setup()
-        try:
-            yield _url(host, await _listen(runner, host, port), token)
-        finally:
-            await _hear_the_end(boards)
-            await runner.cleanup()
+    token = token or os.environ.get(TOKEN_ENV)
+    local = is_loopback(host) and not token
+    tokens = link_tokens(token or (kept_token() if local and not phones else new_token()))
+
+    def link(at: str, whose: Link) -> str:
+        query = {"meeting": meeting} if meeting else {}
+        return f"{at}/{'' if whose == 'host' else whose}?" + urlencode(
+            query | {"token": tokens[whose]}
+        )
+
+    async with AsyncExitStack() as stack:
+        client = Client(broker, [topic(None, kind) for kind in KINDS], quiet=True)
+        site = Site(await stack.enter_async_context(client), tokens, phones=phones)
+        await stack.enter_async_context(running(_follow(site), _keep_finding(site, find_broker)))
+        routes = Routes(site)
+
+        async def serve(address: str, port: int | None, tls: ssl.SSLContext | None) -> int:
+            app = routes.application(open_to_audience=local and not tls)
+            runner = web.AppRunner(app, access_log=None, shutdown_timeout=FAREWELL_S)
+            await runner.setup()
+            stack.push_async_callback(runner.cleanup)
+            return await listen(runner, address, port, DEFAULT_PORT, tls)
+
+        here = shared = origin("http", EVERY_ADDRESS.get(host, host), await serve(host, port, None))
+        if phones:
+            secure_port = await serve(phones.address, 0 if port == 0 else None, phones.tls)
+            shared = origin("https", phones.host, secure_port)
+            site.phone_link = link(shared, "host")
+        if host in EVERY_ADDRESS:
+            log.info("On another device, put this machine's name or address in the links.")
+        stack.push_async_callback(_leave_pages_at_the_end, routes)
+        yield Links(
+            link(here, "host"), link(shared, "audience"), link(shared, "players"), site.phone_link
+        )
 
 
-async def _follow(client: Client, boards: Boards) -> None:
-    async for delivery in client:
-        boards.take(delivery)
+async def _follow(site: Site) -> None:
+    async for delivery in site.client:
+        if known := site.meetings.take(delivery):
+            site.tell_phones(known)
 
 
-async def _hear_the_end(boards: Boards) -> None:
+async def _keep_finding(site: Site, find: Callable[[], Broker] | None) -> None:
+    """Each `run` has a broker of its own, and its meeting goes with it."""
+    while find:
+        await asyncio.sleep(FIND_S)
+        with suppress(UserError):
+            if not site.client.connected and (found := find()) != site.client.broker:
+                site.client.broker = found
+                site.meetings.clear()
+
+
+async def _leave_pages_at_the_end(routes: Routes) -> None:
     deadline = time.monotonic() + FAREWELL_S
-    while any(board.active for board in boards.values()) and time.monotonic() < deadline:
+    while not routes.settled and time.monotonic() < deadline:
         await asyncio.sleep(0.02)
-
-
-async def _listen(runner: web.AppRunner, host: str, port: int | None) -> int:
-    ports = range(DEFAULT_PORT, DEFAULT_PORT + PORTS_TRIED) if port is None else [port]
-    for candidate in ports:
-        try:
-            await web.TCPSite(runner, host, candidate).start()
-        except (OSError, UnicodeError) as error:
-            if getattr(error, "errno", None) not in (errno.EADDRINUSE, errno.EACCES):
-                raise UserError(f"{host} is not an address of this machine") from None
-        else:
-            return int(runner.addresses[0][1])
-    raise UserError(f"the dashboard's port {ports[0]} is in use or not allowed; choose another")
-
-
-def _url(host: str, port: int, token: str | None) -> str:
-    if host in EVERY_ADDRESS:
-        log.info("On another device, put this machine's name or address in the dashboard's URL.")
-    host = EVERY_ADDRESS.get(host, host)
-    query = f"?{urlencode({'token': token})}" if token else ""
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}/{query}"
+    routes.close()

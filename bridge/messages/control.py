@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from bridge.messages.base import Channel, Id, Message, about
-from bridge.messages.roster import Roster, Session
+from bridge.messages.calibration import Verdict
+from bridge.messages.roster import Roster, SessionId
 
 FeedState = Literal["starting", "running", "reconnecting", "overloaded", "ended", "offline"]
 MeetingState = Literal["waiting", "running", "paused", "ended"]
@@ -15,7 +16,7 @@ Drop = Literal["malformed", "oversized", "version", "future", "stranger", "sessi
 class Status(Message, kw_only=True):
     participant: Annotated[Id, about("Whose feed this is.")]
     state: Annotated[FeedState, about("offline is the worker's last will.")]
-    session: Annotated[Session, about("The roster's session; empty matches any.")] = ""
+    session: Annotated[SessionId, about("The roster's session; empty matches any.")] = ""
     fps: Annotated[float | None, about("Frames analysed a second.")] = None
     drops: Annotated[int, about("Frames dropped to keep up.")] = 0
     reconnects: Annotated[int, about("Times the source was opened again.")] = 0
@@ -40,7 +41,7 @@ class Hello(Message, kw_only=True):
 
 
 class Control(Message, kw_only=True):
-    session: Annotated[Session, about("The session that this is about.")] = ""
+    session: Annotated[SessionId, about("The session that this is about.")] = ""
     ack: Annotated[list[int], about("Seconds whose events are safe to forget.")] = []
     until: Annotated[
         int | None, about("In a replay, the last second that may be sent for now.")
@@ -61,9 +62,36 @@ class State(Message, kw_only=True):
     state: Annotated[
         MeetingState, about("waiting is for a worker or a service; paused is any unscored time.")
     ]
-    session: Annotated[Session, about("The roster's session.")] = ""
+    session: Annotated[SessionId, about("The roster's session.")] = ""
     prompt: Annotated[str | None, about("In guided calibration, the target to look at.")] = None
     recording: Annotated[bool, about("Whether the service is recording the events.")] = False
     dropped: Annotated[
         dict[Drop, Annotated[int, Meta(ge=0)]], about("Messages that were refused, by reason.")
     ] = {}
+    notices: Annotated[
+        list[str], about("What the service has found wrong with the set-up, with the cure.")
+    ] = []
+    proposed_order: Annotated[
+        list[Id] | None, about("The clockwise order that the looks show, if it is another.")
+    ] = None
+    verdicts: Annotated[
+        list[Verdict], about("How the latest guided calibration went for each person.")
+    ] = []
+
+
+class Pulse(Message, kw_only=True):
+    """Sent every second or two while a service scores the meeting."""
+
+    session: Annotated[SessionId, about("The roster's session.")] = ""
+    time: Annotated[float, about("Unix time on the service's machine.")]
+    time_s: Annotated[float | None, about("Meeting time, once the meeting has begun.")] = None
+
+
+class ServiceClaim(Message, kw_only=True):
+    """Services tell each other which meetings they take. The topic names the service."""
+
+    service: Annotated[Id, about("A random name for the service.")]
+    term: Annotated[int, about("0 while it waits; else one more than the service before it.")] = 0
+    meetings: Annotated[list[Id], about("The meetings that it takes; none means any.")] = []
+    share: Annotated[int, about("Which share of the meetings it takes.")] = 1
+    shares: Annotated[int, about("How many shares there are.")] = 1

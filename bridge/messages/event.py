@@ -9,12 +9,14 @@ from bridge.limits import MAX_PARTICIPANTS, MAX_SAMPLES
 from bridge.messages.base import Id, Message, SecondIndex, Share, about
 
 VOICE_SLOTS = 10  # values a second in a Voice's arrays
+MAX_VOICES_AT_ONCE = 8  # in one second of one sound
 LOOKS_SLACK = 0.02  # rounded weights may sum to a little more than 1
 
 Number = Annotated[float, Meta(ge=-1e4, le=1e4)]
 Series = Annotated[list[Number], Meta(max_length=MAX_SAMPLES)]
 SeriesWithGaps = Annotated[list[Number | None], Meta(max_length=MAX_SAMPLES)]
 Slots = Meta(min_length=VOICE_SLOTS, max_length=VOICE_SLOTS)
+Voices = dict[Annotated[int, Meta(ge=1)], Annotated[list[bool], Slots]]
 
 
 class Face(Struct, kw_only=True, omit_defaults=True):
@@ -70,6 +72,10 @@ class Voice(Struct, kw_only=True, omit_defaults=True):
         Annotated[list[Series], Meta(max_length=MAX_SAMPLES)] | None,
         about("MFCC vectors of speech. They can identify a person, so are sent only on request."),
     ] = None
+    voices: Annotated[
+        Annotated[Voices, Meta(max_length=MAX_VOICES_AT_ONCE)] | None,
+        about("In a sound that people share: when each voice speaks, by a number that it keeps."),
+    ] = None
 
 
 class Event(Message, kw_only=True, tag="event"):
@@ -88,6 +94,9 @@ class Event(Message, kw_only=True, tag="event"):
         about('Ready weights on ids, "screen" and "away"; what is left of 1 counts as "away".'),
     ] = None
     speaking: Annotated[Share | None, about("Ready share of the second spent speaking.")] = None
+    speech_unknown: Annotated[
+        bool, about("True if `speaking` must not be estimated, as past the end of a transcript.")
+    ] = False
     late_until: Annotated[
         SecondIndex | None,
         about("In a replayed recording: the second that was open when this event arrived late."),

@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Struct
 
 from bridge.messages.base import Message, about
+from bridge.messages.play import Board
 
 DISCLAIMER = "A score estimates a hidden role in a game. It is never evidence of lying."
 
@@ -12,7 +13,7 @@ Matrix = list[list[float | None]]
 
 
 class Reason(Struct):
-    feature: Annotated[str, about("What was measured, in plain words.")]
+    feature: Annotated[str, about('What was measured or done, such as "on both failed missions".')]
     effect: Annotated[float, about("How far it moved suspicion from the base rate.")]
 
 
@@ -61,6 +62,13 @@ class Networks(Struct, kw_only=True):
     look_at: Annotated[Matrix, about("The row looks at the column.")]
     speak_to: Annotated[Matrix, about("The row speaks while looking at the column.")]
     listen_to: Annotated[Matrix, about("The row looks at the column, who speaks.")]
+    measured_s: Annotated[
+        list[list[int]],
+        about("Seconds of the window in which the row's gaze at the column was measured."),
+    ] = []
+    game_look_at_s: Annotated[
+        Matrix, about("Seconds that the row has looked at the column in this game.")
+    ] = []
 
 
 class ModelSummary(Struct, kw_only=True):
@@ -72,6 +80,11 @@ class ModelSummary(Struct, kw_only=True):
     ci95: Annotated[tuple[float, float] | None, about("95% interval of that AUROC.")] = None
 
 
+class DeceiverSet(Struct):
+    deceivers: Annotated[list[str], about("Their ids, in seat order.")]
+    probability: Annotated[float, about("Probability that exactly these are the deceivers.")]
+
+
 class Frame(Message, kw_only=True):
     meeting: Annotated[str, about("The meeting's id.")]
     second: Annotated[int, about("Seconds since the meeting began.")]
@@ -80,7 +93,19 @@ class Frame(Message, kw_only=True):
     game: Annotated[str, about("The game's label or number.")] = "1"
     round: Annotated[str | None, about("The round's label or number.")] = None
     base_rate: Annotated[float | None, about("Suspicion before any evidence.")] = None
-    model: Annotated[ModelSummary | None, about("What the scores are worth.")] = None
+    model: Annotated[ModelSummary | None, about("What the scores are worth at this stage.")] = None
+    stage: Annotated[
+        str | None, about('The stage of play that `model` describes, such as "after 2 missions".')
+    ] = None
+    likeliest: Annotated[
+        list[DeceiverSet], about("The likeliest sets of deceivers, likeliest first.")
+    ] = []
+    notice: Annotated[
+        str | None, about("What a reader of the scores should know, such as that no set fits.")
+    ] = None
+    board: Annotated[Board | None, about("The teams, votes and missions, if a game is named.")] = (
+        None
+    )
     networks: Annotated[Networks | None, about("The rolling networks.")] = None
     simulated: Annotated[bool, about("True if nobody here is real.")] = False
 

@@ -1,15 +1,19 @@
 import asyncio
 import socket
+import subprocess
+import time
 
 import pytest
 
 from bridge import client as client_module
 from bridge import connection
+from bridge.broker import Broker
 from bridge.client import Client
 from bridge.errors import BrokerError
 from bridge.messages import Frame, State
 from bridge.subscriber import subscribe
 from bridge.topics import topic
+from tests.support import program
 from tests.support.brokers import free_port
 
 
@@ -79,3 +83,28 @@ async def test_subscribe_outlasts_an_old_end_and_a_restart_and_gives_each_frame_
         service.publish(topic("m", "state"), State(state="ended", session="new"), retain=True)
         await following
     assert seconds == [0, 1]
+
+
+async def test_a_burst_is_read_in_few_turns_of_the_loop(mosquitto):
+    """This and the closed socket above rest on private parts of the pinned aiomqtt and paho."""
+    heard, turns = [], 0
+    async with connection.Connection(Broker.at(mosquitto.url), None, heard.append) as reader:
+        await reader.subscribe("a")
+        sender = [
+            program("mosquitto_pub"),
+            "-h",
+            "127.0.0.1",
+            "-p",
+            str(mosquitto.port),
+            "-t",
+            "a",
+            "-l",
+        ]
+        subprocess.run(sender, input=b"1\n" * 400, check=True)  # the loop stands still meanwhile
+        time.sleep(0.2)
+        while len(heard) < 400:
+            turns += 1
+            await asyncio.sleep(0.001)
+        assert len(reader.messages) == 0  # nothing waits in aiomqtt's own unbounded queue
+    assert heard == [("a", b"1", False)] * 400
+    assert turns < 50

@@ -16,7 +16,7 @@ def test_every_topic_has_a_current_schema(tmp_path):
     assert set(PAYLOADS) == {*get_args(MeetingKind), *get_args(PersonalKind)}
     write_schemas(tmp_path)
     fresh, published = (
-        {file.name: json.loads(file.read_bytes()) for file in folder.iterdir()}
+        {file.name: json.loads(file.read_bytes()) for file in folder.glob("*.json")}
         for folder in (tmp_path, ROOT / "docs" / "schemas")
     )
     assert published == fresh, "run: python -m bridge.schemas docs/schemas"
@@ -33,6 +33,7 @@ def test_every_topic_has_a_current_schema(tmp_path):
         ("events", {"participant": "P1", "second": 0, "speaking": 2}, False),
         ("roster", {"meeting": "m", "participants": [{"id": "P1"}]}, True),
         ("roster", {"meeting": "m", "participants": []}, False),
+        ("roster", {"meeting": "m", "participants": [], "open": True}, True),
     ],
 )
 def test_a_schema_judges_a_message_as_the_service_does(kind, message, valid):

@@ -2,6 +2,7 @@ import shutil
 import signal
 import subprocess
 import time
+from functools import partial
 
 import psutil
 import pytest
@@ -59,7 +60,8 @@ def test_ctrl_c_leaves_no_process_and_a_whole_scores_file(data, tmp_path):
     videos = sorted((data / "trial/video").iterdir(), key=lambda path: path.stat().st_size)[-2:]
     scores = tmp_path / "scores.jsonl"
     command = [*COMMAND, "analyze", *videos, "--scores", scores]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as run:
+    heeded = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heeded) as run:
         while run.poll() is None and not (scores.exists() and scores.stat().st_size):
             time.sleep(0.01)
         workers = psutil.Process(run.pid).children()

@@ -11,14 +11,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from analyzer.cli.watching import printable
+from analyzer.cli.summary import print_summary, printable
+from analyzer.engine.board import board
 from bridge.broker import Broker
 from bridge.client import Client
 from bridge.embedded import embedded_broker
 from bridge.errors import UserError
 from bridge.local import announced, local_broker
-from bridge.messages import DISCLAIMER
+from bridge.messages import DISCLAIMER, DeceiverSet, Reason
 from tests.support import COMMAND, cli
+from tests.support.play import mission, team
 from tests.support.stage import Stage
 
 NAMES = ["[red]x[/] :cat:", "\x1b]0;title\x07\n", "Zoë 李"]
@@ -93,6 +95,22 @@ async def test_on_a_terminal_it_finds_the_local_meeting_and_draws_a_table(monkey
     assert "\x1b]" not in text
 
 
+def test_the_summary_tells_of_play(capsys):
+    stage = Stage(None, names=NAMES, game="resistance")
+    frame = stage.frame()
+    frame.board = board(stage.roster, [team(1, "12"), mission(1)])
+    frame.likeliest, frame.stage = [DeceiverSet(["P2"], 0.6)], "after 1 mission"
+    frame.participants["P2"].suspicion = 0.6
+    frame.participants["P2"].reasons = [Reason("trusted", -0.3), Reason("on the mission", 0.2)]
+    print_summary(frame, stage.roster)
+    text = capsys.readouterr().out
+    assert "Missions: failed, -, -, -, -\n" in text
+    assert f"Likeliest deceivers: {SHOWN[1]} (0.60)\n" in text
+    assert "+0.20" in text
+    assert "trusted" not in text  # it is the strongest reason, but the score has gone the other way
+    assert "Not shown to beat chance after 1 mission." in text
+
+
 def test_without_one_clear_local_meeting_it_says_what_to_pass(tmp_path):
     first, second = Broker("127.0.0.1", 1), Broker("127.0.0.1", 2)  # named, never contacted
     with announced(first):
@@ -115,7 +133,8 @@ async def test_the_dashboard_command_serves_until_it_is_stopped(monkeypatch):
         async with aiohttp.request("GET", url) as response:
             assert "Meeting Analyzer" in await response.text()
         dashboard.terminate()
-        assert await dashboard.communicate() == (b"", b"")
+        output, others = await dashboard.communicate()
+        assert (output, others.count(b"?token="), others.count(b"a+b")) == (b"", 2, 0)
         assert dashboard.returncode == 0
 
 

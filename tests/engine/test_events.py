@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from numpy.testing import assert_array_equal
 
 from analyzer.engine.core import Close
@@ -37,10 +38,10 @@ def test_a_late_event_amends_the_totals_once_and_no_frame():
 
     assert not frames[5].participants["P1"].present
     assert frames[5].participants["P1"].looks_at is None
-    assert_array_equal(late.game.totals.totals_s(), on_time.game.totals.totals_s())
-    assert_array_equal(late.game.totals.talk_s(), on_time.game.totals.talk_s())
-    assert_array_equal(late.game.window.means(), on_time.game.window.means())
-    assert_array_equal(late.game.window.gaze_entropy(), on_time.game.window.gaze_entropy())
+    assert_array_equal(late.evidence.totals.totals_s(), on_time.evidence.totals.totals_s())
+    assert_array_equal(late.evidence.totals.talk_s(), on_time.evidence.totals.talk_s())
+    assert_array_equal(late.evidence.window.means(), on_time.evidence.window.means())
+    assert_array_equal(late.evidence.window.gaze_entropy(), on_time.evidence.window.gaze_entropy())
 
 
 def test_a_second_closes_once():
@@ -49,15 +50,14 @@ def test_a_second_closes_once():
     assert engine.feed(Close(0)) is None
 
 
-def test_a_stranger_and_weight_on_a_stranger_disturb_nothing():
+def test_a_stranger_disturbs_nothing_and_a_look_at_one_is_unknown():
     events = [
         Event(participant="P9", second=0, looks_at={"P1": 1}),
         Event(participant="P1", second=0, looks_at={"P9": 0.25, "P1": 0.25, "P2": 0.25}),
     ]
     (frame,) = play(engine_of(roster_of(IDS)), [events])
     assert list(frame.participants) == IDS
-    expected = {"P2": 0.25, "P3": 0, "P4": 0, "screen": 0, "away": 0.75}
-    assert frame.participants["P1"].looks_at == expected
+    assert frame.participants["P1"].looks_at is None
 
 
 @settings(max_examples=10)
@@ -104,7 +104,7 @@ def test_a_new_roster_keeps_the_totals_of_those_who_stay():
     fresh = play(engine_of(roster_of(ids, window_s=10)), events_of(ids, looks, speaking))[-1]
 
     assert list(after.participants) == ids
-    assert after.networks == fresh.networks
+    assert replace(after.networks, game_look_at_s=[]) == replace(fresh.networks, game_look_at_s=[])
     assert (
         after.participants["P3"].talk_s == before.participants["P3"].talk_s + speaking[:, 0].sum()
     )

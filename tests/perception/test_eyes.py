@@ -36,7 +36,8 @@ def test_lids_that_stay_low_are_not_shut():
 
 
 def test_a_jerk_of_the_head_is_no_blink(data):
-    (faces,) = watch([head(2, 0, tilt) for tilt in (30, -30, 30, -30) for _ in range(5)])
+    nods = [head(2, 0, tilt) for tilt in (30, -30, 30, -30) for _ in range(5)]
+    (faces,) = watch(nods, sway=False)
     assert [face.blinks for face in faces] == [0, 0]
 
 

@@ -8,14 +8,15 @@ import pytest
 
 from analyzer.perception import weights
 from bridge.errors import UserError
-from tests.support import ROOT
+from tests.support import ROOT, program
 from tests.support.faces import head, meeting_of, watch
 from tests.support.media import write
 
 PYTHON = ROOT / ".venv-mediapipe" / "bin" / "python"
 SCRIPT = """if True:
     import sys, msgspec
-    from analyzer.replay import offline, sources
+    from analyzer.analysis import offline
+    from analyzer.sources import opening as sources
     source = sources.open_source(sys.argv[1:], tracker="mediapipe", layout="call")
     sys.stdout.buffer.write(msgspec.json.encode([e.face for (e,) in offline.events(source)]))"""
 
@@ -29,10 +30,14 @@ def test_it_agrees_with_the_default_tracker(data, tmp_path):
     images = [head(4, pan) for pan in (-30, 0, 30)]
     video = write(tmp_path / "turns.mp4", draw=lambda time_s: images[int(time_s)][..., ::-1])
     env = os.environ | {weights.FOLDER_VARIABLE: str(tmp_path)}
-    done = subprocess.run([PYTHON, "-c", SCRIPT, video], capture_output=True, env=env, cwd=ROOT)
-    assert done.stderr == b""
+    offline = [program("unshare"), "--map-root-user", "--net"]  # so that it reports to nobody
+    if subprocess.run([*offline, "true"], capture_output=True).returncode:
+        pytest.skip("this user may not make a network namespace")
+    command = [*offline, PYTHON, "-c", SCRIPT, video]
+    done = subprocess.run(command, capture_output=True, text=True, env=env, cwd=ROOT)
+    assert done.stderr == 'tracker "mediapipe": this package reports its usage to Google\n'
     theirs = json.loads(done.stdout)
-    (ours,) = watch(images, fps=1)
+    (ours,) = watch([image for image in images for _ in range(2)], fps=2)
     assert abs(theirs[1]["eye_yaw_deg"][5] - ours[1].eye_yaw_deg[0]) < 8
     for name in ("yaw_deg", "pitch_deg"):
         expected = [getattr(face, name)[0] for face in ours]

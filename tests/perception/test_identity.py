@@ -78,9 +78,11 @@ def test_a_neighbour_who_passes_in_front_does_not_carry_the_track_off(kind):
     owner, neighbour = path((60, 320)), path((20, np.nan), (30, 560, 80), (10, 80))
     (faces,) = watch(stage(cast(kind), owner, neighbour))
     seen, right = on_path(faces, owner)
-    # While a look-alike hides the owner, nothing tells them apart.
-    assert right[(seen < 30) | (seen >= 47) | (kind == "clips")].all()
-    assert set(range(47, 60)) <= set(seen)
+    # Half a second after the owner's face is uncovered at the latest, the search has found it.
+    hiding = np.flatnonzero(abs(neighbour - owner) < 100)
+    mistaken = range(hiding[0], hiding[-1] + 5) if kind == "studio" else ()
+    assert set(seen[~right]) <= set(mistaken)
+    assert {*range(hiding[0]), *range(hiding[-1] + 5, 60)} <= set(seen[right])
 
 
 def test_the_cameras_own_person_is_the_one_in_front_of_it():
@@ -101,10 +103,10 @@ def test_a_bumped_camera_keeps_its_person():
     assert len(seen) >= 24
 
 
-def test_a_change_of_light_costs_a_few_seconds_at_most():
-    images = list(stage(cast("clips"), path((80, 320))))
+def test_a_change_of_light_loses_nothing():
+    images = list(stage(cast("clips"), path((40, 320))))
     images[20:] = [(image * [0.9, 0.6, 0.3]).astype(np.uint8) for image in images[20:]]
-    assert len(watch(images)[0][7].t_s) == 10
+    assert len(times(watch(images)[0])) == 40
 
 
 def test_a_change_of_resolution_loses_nothing():

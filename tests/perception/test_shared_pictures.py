@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 import pytest
 
-from analyzer.perception.contact import faces_in, first_faces
+from analyzer.perception.contact import faces_in
 from tests.support.faces import (
     clip,
     frames,
     gallery,
+    head,
     looped,
     meeting_of,
     picture,
@@ -24,6 +25,7 @@ PEOPLE = "talking/webcam_720p.mp4", "talking/glasses.mp4", "talking/dim.mp4", "t
 STRANGER = "silent/head_turns.avi"
 QUARTERS = [(0, 0, 0.5, 0.5), (0.5, 0, 0.5, 0.5), (0, 0.5, 0.5, 0.5), (0.5, 0.5, 0.5, 0.5)]
 IN_ORDER = [0, 1, 2, 3]
+SEARCH_FRAMES = 5  # someone who has been missing for a while is looked for twice a second
 
 
 def call(*scenes):
@@ -59,37 +61,49 @@ def test_a_group_is_tracked_throughout_in_reading_order(data, name, count):
 @pytest.mark.parametrize("regions", [None, QUARTERS])
 def test_people_are_followed_when_tiles_change_places(regions):
     counts = followed((15, IN_ORDER), (15, [3, 0, 1, 2]), regions=regions)
-    assert (counts >= 13).all()
+    assert (counts == 15).all()
 
 
 def test_speaker_view_and_screen_sharing_never_swap():
     counts = followed((15, IN_ORDER), (8, [2]), (8, [None]), (15, [1, 0, 3, 2]))
-    assert counts[2, 1] > 0
-    assert (counts[:, 3] >= 8).all()
+    assert counts[:, :3].tolist() == [[15, 0, 0], [15, 0, 0], [15, 8, 0], [15, 0, 0]]
+    assert (counts[:, 3] > 15 - SEARCH_FRAMES).all()
 
 
 def test_a_stranger_in_someones_tile_is_not_them():
     counts = followed((10, IN_ORDER), (60, [0, 4, None, None]), (10, IN_ORDER))
-    assert (counts[:, 2] >= 5).all()
+    assert counts[:, :2].tolist() == [[10, 60], [10, 0], [10, 0], [10, 0]]
+    assert (counts[:, 2] > 10 - SEARCH_FRAMES).all()
+
+
+@pytest.mark.parametrize("layout", ["call", "room"])
+def test_a_stranger_before_the_same_wall_is_not_them(layout):
+    before, after = (gallery([head(1), head(person)], size=(640, 240)) for person in (2, 3))
+    stays, leaves = watch([before] * 4 + [after] * 14, meeting_of(2, layout=layout), fps=2)
+    assert all(stays)
+    assert [bool(face) for face in leaves] == [True] * 2 + [False] * 7
 
 
 @pytest.mark.parametrize("regions", [None, QUARTERS])
 def test_a_call_that_begins_in_speaker_view_names_nobody_until_the_gallery(regions):
     counts = followed((10, [2]), (12, IN_ORDER), regions=regions)
     assert not counts[:, 0].any()
-    assert (counts[:, 1] >= 5).all()
+    assert (counts[:, 1] > 12 - SEARCH_FRAMES).all()
 
 
 def test_regions_name_those_present_and_wait_for_a_latecomer():
     counts = followed((10, [0, None, 2, 3]), (12, IN_ORDER), regions=QUARTERS)
-    assert (counts[[0, 2, 3], 0] == 10).all()
-    assert counts[1, 1] >= 5
+    assert counts.tolist() == [[10, 12], [0, 12], [10, 12], [10, 12]]
 
 
-def test_too_few_faces_for_reading_order_are_reported(caplog):
-    people = watch(call((12, [0, None, 2, 3])), meeting_of(4), fps=1)
-    assert not any(any(faces) for faces in people)
-    assert "shows 3 of 4 people" in caplog.text
+@pytest.mark.parametrize(
+    ("layout", "named"), [("call", [0, None, 2, 3]), ("room", [0, 2, 3, None])]
+)
+def test_someone_who_is_never_in_view_leaves_the_others_known(caplog, layout, named):
+    """A gallery's empty tile shows who is missing. In a room it is the last one listed."""
+    people = watch(call((12, [0, None, 2, 3])), meeting_of(4, layout=layout), fps=1)
+    assert [set(tiles_of(faces)) for faces in people] == [{tile} - {None} for tile in named]
+    assert f"P{named.index(None) + 1}: no face yet; the shared picture shows 3 of 4" in caplog.text
 
 
 def test_a_cross_fade_ends_with_everyone_in_their_new_tile():
@@ -107,10 +121,6 @@ def test_regions_of_a_mirrored_video_are_as_it_plays():
 
 
 def test_a_contact_sheets_regions_find_the_same_faces():
-    pictures = [(picture(image), i) for i, image in enumerate(call((1, [None]), (1, IN_ORDER)))]
-    sheet = first_faces(meeting_of(4), pictures)
-    assert [face.time_s for face in sheet] == [1] * 4
-    everyone = [face.region for face in faces_in(pictures[1][0])]
-    np.testing.assert_allclose(everyone, [face.region for face in sheet], atol=0.03)
+    sheet = faces_in(picture(next(call((1, IN_ORDER)))))
     backwards = meeting_of(regions=[face.region for face in sheet[::-1]])
-    assert [tiles_of(faces)[0] for faces in watch(call((1, IN_ORDER)), backwards)] == [3, 2, 1, 0]
+    assert [tiles_of(faces)[0] for faces in watch(call((2, IN_ORDER)), backwards)] == [3, 2, 1, 0]

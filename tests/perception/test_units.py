@@ -23,6 +23,13 @@ def test_turning_the_head_is_no_expression(data):
         assert np.mean([series(faces, unit).mean() for faces in people]) < 0.12, unit
 
 
+def test_a_lowered_head_is_no_smile(data):
+    for person in range(1, 10):
+        poses = [(0, 0)] * 10 + [(pan, -30) for pan in (0, 15) for _ in range(5)]
+        (faces,) = watch([head(person, *pose) for pose in poses])
+        assert np.median(faces[1].units["au12"]) < 0.1, person
+
+
 def test_lips_move_in_speech_and_not_in_silence(data):
     talking, silent = (
         series(watch(clip(name))[0], "lips")

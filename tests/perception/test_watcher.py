@@ -11,7 +11,7 @@ from analyzer.perception.watcher import FaceWatcher
 from bridge.errors import UserError
 from bridge.messages import Event
 from tests.support import ROOT
-from tests.support.faces import clip, head, meeting_of, picture, watch
+from tests.support.faces import clip, head, meeting_of, picture, swayed, watch
 
 pytestmark = pytest.mark.usefixtures("data")
 
@@ -23,8 +23,8 @@ def opened(**settings):
 
 def test_a_second_holds_its_own_frames_only():
     watcher = opened()
-    for time_s in (0.5, 1.0, 1.9999, 2.0, 4.25):
-        watcher.see(picture(head(1)), time_s)
+    for index, time_s in (0, 0.5), (1, 1.0), (0, 1.9999), (0, 2.0), (1, 4.25):
+        watcher.see(picture(swayed(head(1), index)), time_s)
     taken = [watcher.take(second)[0] for second in range(1, 5)]
     assert [face and face.t_s for face in taken] == [[0, 0.999], [0], None, [0.25]]
 
@@ -43,10 +43,11 @@ def test_noise_of_any_shape_has_no_face(size):
 
 
 def test_memory_is_flat_over_100_trackers():
-    still, kept, used = picture(head(1)), [], []
+    first, second, kept, used = picture(head(1)), picture(swayed(head(1), 1)), [], []
     for _ in range(100):
         kept.append(watcher := opened())
-        watcher.see(still, 0)
+        watcher.see(first, 0)
+        watcher.see(second, 0.1)
         assert watcher.take(0)[0]
         watcher.close()
         used.append(psutil.Process().memory_info().rss)
@@ -57,7 +58,7 @@ def test_a_worker_stays_quiet_and_imports_nothing_heavy():
     script = """if True:
         import sys
         from tests.support.faces import head, watch
-        assert watch([head(1)])[0][0]
+        assert watch([head(1)] * 2)[0][0]
         print({"scipy", "sklearn", "pandas", "onnxruntime"} & set(sys.modules))"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT)
     assert (done.stdout, done.stderr) == ("set()\n", "")
@@ -67,7 +68,8 @@ def test_appearance_is_sent_only_while_it_is_asked_for():
     watcher, sent = opened(), []
     for second, channels in enumerate([(), ("appearance",), ()]):
         watcher.channels = frozenset(channels)
-        watcher.see(picture(head(1)), second)
+        for index in (0, 1):
+            watcher.see(picture(swayed(head(1), index)), second + index / 2)
         sent.append(len(watcher.take(second)[0].appearance or []))
     assert sent == [0, 192, 0]
 
@@ -94,7 +96,7 @@ def mean_colour_model(path, shape, axes):
 
 @pytest.mark.parametrize(("shape", "axes"), [("[N,3,H,W]", [2, 3]), ("[1,95,95,3]", [1, 2])])
 def test_a_users_onnx_model_is_given_the_face_in_rgb(tmp_path, shape, axes):
-    ((face,),) = watch([head(4)], mean_colour_model(tmp_path / "face.onnx", shape, axes))
+    ((face,),) = watch([head(4)] * 2, mean_colour_model(tmp_path / "face.onnx", shape, axes))
     red, _, blue = face.appearance
     assert red > blue
     assert np.linalg.norm(face.appearance) == pytest.approx(1, abs=1e-3)
@@ -103,7 +105,7 @@ def test_a_users_onnx_model_is_given_the_face_in_rgb(tmp_path, shape, axes):
 def test_a_wrong_onnx_file_gives_a_clear_error(tmp_path):
     meeting = mean_colour_model(tmp_path / "face.onnx", "[1,3,10]", [2])
     with pytest.raises(UserError, match=r"face\.onnx: .*one square RGB picture"):
-        watch([head(4)], meeting)
+        watch([head(4)] * 2, meeting)
     (tmp_path / "face.onnx").write_text("not a model")
     with pytest.raises(UserError, match="no usable ONNX file"):
-        watch([head(4)], meeting)
+        watch([head(4)] * 2, meeting)

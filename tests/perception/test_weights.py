@@ -64,7 +64,7 @@ def test_a_users_own_folder_is_only_read(tmp_path, monkeypatch):
 def test_the_models_command_verifies_a_folder(tmp_path):
     for name in weights.needed("litert"):
         (tmp_path / name).write_bytes(weights.weight(name).read_bytes())
-    assert cli("models", "--to", tmp_path).stdout.count("verified") == 5
+    assert cli("models", "--to", tmp_path).stdout.count("verified") == 7
     (tmp_path / SILERO).write_bytes(b"")
     done = cli("models", "--to", tmp_path, "--verify", status=1)
     assert "damaged" in done.stdout

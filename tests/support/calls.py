@@ -3,8 +3,8 @@
 import av
 import numpy as np
 
-from analyzer.replay import offline
-from analyzer.replay.sources import open_source
+from analyzer.analysis import offline
+from analyzer.sources.opening import open_source
 from tests.support import DATA
 from tests.support.faces import clip, gallery, looped
 from tests.support.media import RATE, alone, observed, speech, write

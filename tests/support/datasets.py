@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from analyzer.engine.core import Close
-from analyzer.replay import recording
-from analyzer.simulation.game import simulate
+from analyzer.engine.timeline import SCORES, Span
+from analyzer.sources.formats import recording
+from analyzer.sources.simulation.game import simulate
 from bridge.messages import Mark
 
 
@@ -27,7 +28,8 @@ def write_recording(path, simulated, marks=(), roster=None):
     for second, events in enumerate(simulated.events()):
         items += [*events, Close(second)]
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(recording.header() + b"".join(map(recording.record, items)))
+    with path.open("wb") as file:
+        recording.write_recording(file, items)
     return path
 
 
@@ -44,12 +46,12 @@ def write_looks(path, simulated):
 
 
 def simulated_game(seed, **settings):
-    """Return a `Game` with no files behind it."""
-    from analyzer.learning.games import Game
+    """Return a game with no files behind it."""
+    from analyzer.analysis.dataset.games import LabelledGame
 
     simulated = simulate(seed, **settings)
     everyone = np.ones(simulated.speaking.shape, bool)
-    return Game(
+    return LabelledGame(
         name=f"game{seed}",
         roster=simulated.roster(),
         index=np.arange(simulated.seconds),
@@ -58,6 +60,9 @@ def simulated_game(seed, **settings):
         present=everyone.copy(),
         calibration=everyone * np.nan,
         suspects=everyone.copy(),
-        rounds=[None] * simulated.seconds,
+        scores=np.full((*everyone.shape, len(SCORES)), np.nan),
+        faces={},
+        games=[Span("1", None, np.arange(simulated.seconds))],
+        rounds=[Span("1", "1", np.arange(simulated.seconds))],
         deceiver=simulated.deceiver.astype(float),
     )

@@ -8,9 +8,10 @@ import av
 import cv2
 import numpy as np
 
-from analyzer.meeting import Meeting, Participant
 from analyzer.perception.picture import Picture
+from analyzer.perception.survey.stints import Surveyor
 from analyzer.perception.watcher import FaceWatcher
+from analyzer.setup.meeting import Meeting, Participant
 from tests.support import DATA
 
 FPS = 10
@@ -53,23 +54,43 @@ def picture(image, **options):
     return Picture(image, **options)
 
 
+def swayed(image, index):
+    """Move every other picture a little, as anyone does who is no photograph."""
+    if not isinstance(image, np.ndarray):
+        return image
+    return np.roll(image, index % 2 * max(len(image) // 250, 1), axis=0)
+
+
 def meeting_of(count=1, regions=None, **settings):
     regions = regions or [None] * count
     people = [Participant(id=f"P{i + 1}", region=region) for i, region in enumerate(regions)]
     return Meeting(id="test", participants=people, **settings)
 
 
-def watch(images, meeting=None, fps=FPS, **options):
-    """Return [person][second] -> Face or None, for frames or RGB arrays."""
+def watch(images, meeting=None, fps=FPS, sway=True, **options):
+    """Return [person][second] -> Face or None, for frames or RGB arrays, which `sway`."""
     meeting = meeting or meeting_of()
     watcher = FaceWatcher(meeting, meeting.participants, shared=len(meeting.participants) > 1)
     seconds = []
     for second, group in itertools.groupby(enumerate(images), lambda item: item[0] // fps):
         for index, image in group:
-            watcher.see(picture(image, **options), index / fps)
+            watcher.see(picture(swayed(image, index * sway), **options), index / fps)
         seconds.append(watcher.take(second))
     watcher.close()
     return list(zip(*seconds, strict=True))
+
+
+def surveyed(images, fps=FPS):
+    """Return the stints in frames or RGB arrays, and whether each look for seams found some."""
+    surveyor, seconds = Surveyor("litert"), []
+    for second, group in itertools.groupby(enumerate(images), lambda item: item[0] // fps):
+        for index, image in group:
+            surveyor.see(picture(image), index / fps)
+        seconds.append(surveyor.take(second))
+    seconds.append(surveyor.take(len(seconds), last=True))
+    surveyor.close()
+    stints = [stint for second in seconds for stint in second.ended]
+    return stints, [second.tiled for second in seconds if second.tiled is not None]
 
 
 def series(faces, name):

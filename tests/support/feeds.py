@@ -3,8 +3,8 @@
 import threading
 import time
 
-from analyzer.capture.feeds import capture_feeds, prepare
-from analyzer.feed import Link
+from analyzer.sources.feed import Link
+from analyzer.sources.media.feeds import capture_feeds, prepare
 from tests.support.brokers import eventually
 
 

@@ -5,7 +5,8 @@ import json
 import numpy as np
 
 from analyzer.engine.core import Close, Engine
-from analyzer.scoring.load import load_model
+from analyzer.engine.game_state import games
+from analyzer.evidence.load import load_model
 from bridge.messages import Event, Roster, Seat
 
 
@@ -61,6 +62,10 @@ def play(engine, batches):
             engine.feed(event)
         frames.append(engine.feed(Close(engine.assembler.next_second)))
     return frames
+
+
+def roles_by_game(marks):
+    return {game.name: game.roles for game in games(marks) if game.roles}
 
 
 def read_frames(path):

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
+from msgspec.structs import replace
 
-from analyzer.attention.table import Reading, TableAttention
+from analyzer.engine.attention.table import Reading, TableAttention
 from bridge.messages import Event, Face, Roster, Seat
 
 SCREEN, AWAY = -1, -2
@@ -32,13 +33,28 @@ def roster_of(n, **settings):
     return Roster(meeting="simulated", participants=seats, **settings)
 
 
+def seated(layout, positions, cameras=None, **settings):
+    places = zip(positions, cameras or [None] * len(positions), strict=True)
+    seats = [Seat(id=f"P{i + 1}", position=p, camera=c) for i, (p, c) in enumerate(places)]
+    return Roster(meeting="m", participants=seats, layout=layout, **settings)
+
+
+def bearings(positions, fronts):
+    """Return [n, n] degrees to the right of the line from each position to its front."""
+    places, fronts = (np.array(points) @ [1, 1j] for points in (positions, fronts))
+    return -np.angle((places - places[:, None]) / (fronts - places)[:, None], deg=True)
+
+
 def round_table(n):
     """Return [n, n] bearings, above 0 to the right."""
     return 180 * ((np.arange(n) - np.arange(n)[:, None]) % n) / n - 90
 
 
-def conversation(n, seconds, rng, avoid=()):
-    """Return [tick, seat] targets and speaking. `avoid` holds (who, whom) pairs."""
+def conversation(n, seconds, rng, avoid=(), watching=0.4):
+    """Return [tick, seat] targets and speaking. `avoid` holds (who, whom) pairs.
+
+    `watching` is the share of looks that the speaker draws, up to 0.75.
+    """
     speaker = np.repeat(rng.integers(n, size=seconds), 5 * TICKS)[: seconds * TICKS]
     targets = np.zeros((len(speaker), n), int)
     for seat in range(n):
@@ -49,9 +65,21 @@ def conversation(n, seconds, rng, avoid=()):
                 if kind < 0.25 or not options:
                     target = SCREEN if kind < 0.2 else AWAY
                 else:
-                    target = talking if kind < 0.65 and talking in options else rng.choice(options)
+                    target = (
+                        talking
+                        if kind < 0.25 + watching and talking in options
+                        else rng.choice(options)
+                    )
             targets[tick, seat] = target
     return targets, speaker[:, None] == np.arange(n)
+
+
+def guided(n):
+    """Return [tick, seat] targets of obedient people and each second's prompt, to the verdicts."""
+    asked = np.repeat([*range(n), SCREEN], 4)
+    targets = np.repeat([*asked, SCREEN, SCREEN], TICKS)[:, None]
+    prompts = [f"P{target + 1}" if target >= 0 else "screen" for target in asked]
+    return np.where(targets == np.arange(n), SCREEN, targets), [*prompts, None, None]
 
 
 def faces(targets, bearings_deg, sitter, rng):
@@ -97,6 +125,15 @@ def simulated_events(targets, speaking, rng, bearings_deg=None, sitters=None):
     sitters = sitters or [Sitter.random(rng) for _ in range(n)]
     seats = zip(targets.T, bearings_deg, sitters, strict=True)
     return events_of([faces(*seat, rng) for seat in seats], speaking)
+
+
+def in_mirror(event):
+    """Return the event as a mirrored camera would give it."""
+    if not event.face:
+        return event
+    angles = {name: getattr(event.face, name) for name in ("yaw_deg", "eye_yaw_deg")}
+    flipped = {name: [value and -value for value in values] for name, values in angles.items()}
+    return replace(event, face=replace(event.face, **flipped))
 
 
 def judged(looks, targets):

@@ -3,9 +3,9 @@
 import numpy as np
 
 from analyzer.engine.core import Close
-from analyzer.replay import recording
-from analyzer.second import Second
-from analyzer.simulation.game import simulate
+from analyzer.engine.second import Second
+from analyzer.sources.formats import recording
+from analyzer.sources.simulation.game import simulate
 from bridge.messages import Event, Face, Roster, Seat, Voice
 
 FRAMES = 3  # a second
@@ -74,7 +74,8 @@ def acted_game(seed, tells=(), *, players=5, seconds=75, gaze=True, **settings):
 
 def write_game(path, roster, batches):
     inputs = [item for index, batch in enumerate(batches) for item in (*batch, Close(index))]
-    path.write_bytes(recording.header() + b"".join(map(recording.record, [roster, *inputs])))
+    with path.open("wb") as file:
+        recording.write_recording(file, [roster, *inputs])
 
 
 def write_games(folder, seeds, tells=(), **options):

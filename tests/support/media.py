@@ -8,9 +8,9 @@ import av
 import cv2
 import numpy as np
 
-from analyzer.capture.feeds import capture_feeds, prepare
-from analyzer.feed import Link
-from analyzer.meeting import Meeting, Participant
+from analyzer.setup.meeting import Meeting, Participant
+from analyzer.sources.feed import Link
+from analyzer.sources.media.feeds import capture_feeds, prepare
 from tests.support import DATA
 
 RATE = 16_000
@@ -48,6 +48,7 @@ def write(
     *,
     times=None,
     draw=lambda time_s: photo(PANS[int(time_s) % 3]),
+    sway=2,
     codec="libx264",
     pixels="yuv420p",
     options=None,
@@ -78,7 +79,9 @@ def write(
         packets = []
         if video:
             for time_s in np.arange(seconds * rate) / rate if times is None else times:
-                frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(draw(time_s)), "bgr24")
+                # A face that never moves is taken for a photograph.
+                image = np.roll(draw(time_s), int(3 * time_s) % 2 * sway, axis=0)
+                frame = av.VideoFrame.from_ndarray(image, "bgr24")
                 frame.pts, frame.time_base = round(time_s * rate), Fraction(1, rate)
                 packets += video.encode(frame)
             packets += video.encode()

@@ -1,7 +1,25 @@
 """A meeting that a test acts out on a real broker, message by message."""
 
-from bridge.messages import Frame, ModelSummary, Networks, Roster, Score, Seat, State
+import asyncio
+import time
+
+from bridge.loop import running
+from bridge.messages import (
+    Frame,
+    GameLog,
+    GameRecord,
+    Mark,
+    ModelSummary,
+    Networks,
+    Pulse,
+    Receipt,
+    Roster,
+    Score,
+    Seat,
+    State,
+)
 from bridge.topics import topic
+from bridge.wire import read
 
 NAMES = ["<b>x</b>", "=1+1", "Zoë 李"]
 WEAK = ModelSummary(name="weak", calibrated=True, auroc=0.55, ci95=(0.47, 0.63))
@@ -19,13 +37,43 @@ class Stage:
         self.second = 0
 
     def send(self, kind, message, participant=None):
-        retain = kind in ("roster", "state", "status")
+        retain = kind in ("roster", "state", "status", "game", "pulse")
         self.client.publish(topic(self.meeting, kind, participant), message, retain=retain)
 
     def begin(self):
         self.send("roster", self.roster)
         self.send("state", State(state="running", session=self.roster.session, recording=True))
         return self
+
+    def pulse(self, ago_s=0):
+        beat = Pulse(session=self.roster.session, time=time.time() - ago_s, time_s=self.second)
+        self.send("pulse", beat)
+
+    def log(self, *roles, phase="playing", **fields):
+        """Tell of a game for each list of deceivers, or None, in `roles`."""
+        games = [
+            GameRecord(name=str(number), start_second=number, deceivers=deceivers)
+            for number, deceivers in enumerate(roles or [None], start=1)
+        ]
+        fields |= {"phase": phase, "game": games[-1].name, "games": games}
+        self.send("game", GameLog(session=self.roster.session, **fields))
+
+    async def apply_mark(self):
+        """Wait for a mark, which the client must hear, and say that it was applied."""
+        mark = read((await anext(aiter(self.client))).payload, Mark)
+        self.pulse()
+        self.send("receipts", Receipt(id=mark.id, outcome="applied"))
+        return mark
+
+    def playing(self):
+        """Keep playing for as long as a block runs."""
+
+        async def forever():
+            while True:
+                await self.play()
+                await asyncio.sleep(0.5)
+
+        return running(forever())
 
     def end(self):
         self.send("state", State(state="ended", session=self.roster.session))

@@ -6,13 +6,14 @@ from typer import Option
 from analyzer.cli import options
 
 if TYPE_CHECKING:
-    from analyzer.study.agreement import Agreement
+    from analyzer.analysis.agreement.comparison import Agreement
 
 JSON_START = b'{\n  "looks":'
 
 
 def command(
     sources: options.Sources,
+    given: options.SourceOptions,
     coding: Annotated[
         Path, Option(metavar="FILE", help="Your coding of looks and turns: ELAN or a spreadsheet.")
     ],
@@ -20,42 +21,42 @@ def command(
         int, Option(min=0, metavar="SECONDS", help="Leave out the first seconds.")
     ] = 0,
     json: Annotated[Path | None, Option(metavar="FILE", help="Write the figures too.")] = None,
-    turns: options.Turns = None,
     seconds: options.Seconds = None,
-    layout: options.Layout = None,
-    fps: options.Fps = None,
-    tracker: options.Tracker = None,
-    two_pass: options.TwoPass = False,
+    two_pass: Annotated[
+        bool,
+        Option(
+            "--two-pass/--one-pass",
+            help="Calibrate look-at on the whole recording first, or as a live meeting does.",
+        ),
+    ] = True,
 ) -> None:
     """Check our looks and speech against your own coding.
 
     \b
     Examples:
       meeting-analyzer agreement meeting.toml --coding coder1.eaf
-      meeting-analyzer agreement game.jsonl --coding looks.csv --warm-up 60 --json agreement.json
+      meeting-analyzer agreement game.jsonl --coding looks.csv --json agreement.json
     """
     import msgspec
 
-    from analyzer.outputs import check_output
-    from analyzer.replay.sources import open_source
-    from analyzer.report.history import read_history
-    from analyzer.scoring.load import load_model
-    from analyzer.study.agreement import compare
-    from analyzer.study.coding import read_coding
+    from analyzer.analysis.agreement.coding import read_coding
+    from analyzer.analysis.agreement.comparison import compare
+    from analyzer.analysis.reading import read_timeline
+    from analyzer.common.outputs import check_output, write_whole
 
-    source = open_source(sources, turns=turns, layout=layout, fps=fps, tracker=tracker)
+    source = given.open(sources, limit_s=seconds, progress=True)
     notes = read_coding(coding, source.roster)
     if json:
         check_output(json, [coding, *source.files], ours=JSON_START)
-    history = read_history(source, load_model(), limit_s=seconds, two_pass=two_pass, progress=True)
-    result = compare(history, notes, warm_up)
+    timeline = read_timeline(source, limit_s=seconds, two_pass=two_pass, progress=True)
+    result = compare(timeline, notes, warm_up, source.seconds)
     _print("Looks", result.looks, "on looks at people", result.looks_at_people)
     _print("Speech", result.speech, "speaker F1", result.speaker_f1)
     if json:
-        json.write_bytes(msgspec.json.format(msgspec.json.encode(result)) + b"\n")
+        write_whole(json, msgspec.json.format(msgspec.json.encode(result)) + b"\n")
 
 
-def _print(title: str, result: "Agreement | None", extra: str, value: float | None) -> None:
+def _print(title: str, result: Agreement | None, extra: str, value: float | None) -> None:
     from rich.console import Console
     from rich.table import Table
 

@@ -3,17 +3,11 @@ from analyzer.cli import options
 
 def command(
     sources: options.Sources,
+    given: options.SourceOptions,
     scores: options.Scores = None,
-    turns: options.Turns = None,
-    marks: options.Marks = None,
     meeting_id: options.MeetingId = None,
     seconds: options.Seconds = None,
     model: options.ModelFile = None,
-    layout: options.Layout = None,
-    deceivers: options.Deceivers = None,
-    window: options.Window = None,
-    fps: options.Fps = None,
-    tracker: options.Tracker = None,
     two_pass: options.TwoPass = False,
 ) -> None:
     """Score a recording as fast as possible, with no broker.
@@ -26,24 +20,13 @@ def command(
     """
     from contextlib import closing
 
+    from analyzer.analysis import offline
     from analyzer.cli.summary import print_summary
-    from analyzer.outputs import scores_file
-    from analyzer.replay import offline
-    from analyzer.replay.sources import open_source
-    from analyzer.scoring.load import load_model
+    from analyzer.common.outputs import scores_file
+    from analyzer.evidence.load import load_model
 
     scorer = load_model(model)
-    source = open_source(
-        sources,
-        id=meeting_id,
-        turns=turns,
-        marks=marks,
-        layout=layout,
-        deceivers=deceivers,
-        window_s=window,
-        fps=fps,
-        tracker=tracker,
-    )
+    source = given.open(sources, id=meeting_id, limit_s=seconds, progress=True)
     results = offline.frames(
         source,
         scorer,

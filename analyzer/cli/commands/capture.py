@@ -23,7 +23,7 @@ def command(
       meeting-analyzer capture meeting.toml --broker mqtt://hub:1883
       meeting-analyzer capture meeting.toml --only P1 --only P2 --broker mqtts://hub:8883
     """
-    from analyzer.service.remote import capture, capture_jobs
+    from analyzer.live.remote import capture, capture_jobs
     from bridge import loop
     from bridge.broker import Broker
 

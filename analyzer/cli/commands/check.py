@@ -29,11 +29,12 @@ def command(
     """
     import logging
 
-    from analyzer.capture import cameras, sheet, trial, verdicts
-    from analyzer.meeting_file import files_of, load_meeting
-    from analyzer.outputs import check_output
+    from analyzer.common.outputs import check_output, write_whole
+    from analyzer.setup.check import sheet, trial, verdicts
+    from analyzer.setup.meeting_file import files_of, load_meeting
+    from analyzer.sources.media import cameras
 
-    logging.getLogger("analyzer.capture").setLevel(logging.ERROR)  # the report says it all
+    logging.getLogger("analyzer.sources.media").setLevel(logging.ERROR)  # the report says it all
     meeting = load_meeting(meeting_file) if meeting_file else None
     if picture:
         if picture.suffix.lower() not in (".jpg", ".jpeg", ".png"):
@@ -56,14 +57,14 @@ def command(
     if picture:
         if not (filmed := [finding for finding in findings if finding.source.seen]):
             raise UserError(f"{picture}: not saved, since there is no camera or video")
-        picture.write_bytes(sheet.contact_sheet(filmed, picture.suffix))
+        write_whole(picture, sheet.contact_sheet(filmed, picture.suffix))
         typer.echo(f"Saved {picture}")
     if failures:
         raise typer.Exit(1)
 
 
 def _broker_answers(url: str | None) -> bool:
-    from analyzer.service.host import open_broker
+    from analyzer.live.host import open_broker
     from bridge import loop
     from bridge.client import Client
 

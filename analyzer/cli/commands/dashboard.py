@@ -16,14 +16,15 @@ def command(
     token: Annotated[
         str | None,
         Option(
-            envvar="MEETING_ANALYZER_DASHBOARD_TOKEN",
-            help="What browsers must give [default: a new one, if --host is not loopback].",
+            help="The secret in the host's link "
+            "[default: MEETING_ANALYZER_DASHBOARD_TOKEN, or else a random one]."
         ),
     ] = None,
 ) -> None:
     """Serve the web dashboard for the meetings on a broker, until Ctrl-C.
 
-    With no --broker, it finds the `run`, `replay` or `demo` that you started on this machine.
+    It prints three links: the host's, an audience's and the players'. With no --broker, it finds
+    the `run`, `replay` or `demo` that you started on this machine, and follows it if it restarts.
 
     \b
     Examples:
@@ -37,9 +38,14 @@ def command(
     from bridge.loop import run
 
     async def serve() -> None:
-        address = broker or local_broker()
-        async with serve_dashboard(address, host=host, port=port, token=token) as url:
-            print(f"Dashboard: {url}", flush=True)
+        async with serve_dashboard(
+            broker or local_broker(),
+            host=host,
+            port=port,
+            token=token,
+            find_broker=None if broker else local_broker,
+        ) as links:
+            links.announce()
             await asyncio.Event().wait()
 
     run(serve())

@@ -25,7 +25,8 @@ def command(
     """Play a simulated game through the whole system, and show it in a browser.
 
     Six drawn heads look at each other and talk, and the real workers read them from video and
-    sound. Two have planted roles, which are revealed at the end.
+    sound. They play a whole game of The Resistance, with teams, votes and missions. Two have
+    planted roles, which are revealed at the end.
 
     \b
     Examples:
@@ -35,8 +36,8 @@ def command(
     times = service_options.parse_speed(speed)
 
     from analyzer.cli.hosting import play
-    from analyzer.scoring.load import load_model
-    from analyzer.simulation.demo import demo_source
+    from analyzer.evidence.load import load_model
+    from analyzer.sources.simulation.demo import demo_source
 
     scorer = load_model(model)
     with demo_source("demo" if meeting_id is None else meeting_id, seconds) as (source, planted):
@@ -50,14 +51,18 @@ def command(
             dashboard=not no_dashboard,
             port=port,
             on_dashboard=_open,
+            on_end=lambda: _reveal(planted),
         )
-    print(f"\nThe planted deceivers were {' and '.join(planted)}.")
-    print(
-        f'The model "{scorer.summary.name}" made the scores, and was not told the roles. '
-        "A simulated game shows the machinery, not its accuracy."
-    )
     if not finished:
         raise Exit(service_options.INTERRUPTED)
+
+
+def _reveal(planted: list[str]) -> None:
+    print(f"\nThe planted deceivers were {' and '.join(planted)}.")
+    print(
+        "The scores came from their play and their gaze; the models were not told the roles. "
+        "A simulated game shows the machinery, not its accuracy."
+    )
 
 
 def _open(url: str) -> None:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from analyzer.cli import dataset_options
+from analyzer.cli import dataset_options, options
 
 
 def command(
@@ -26,6 +26,7 @@ def command(
     shuffle_roles: Annotated[
         bool, Option("--shuffle-roles", help="A control: deal the roles again first.")
     ] = False,
+    game: options.Game = None,
     labels: dataset_options.Labels = None,
     deceiving: dataset_options.Deceiving = None,
     weighted: dataset_options.Weighted = False,
@@ -39,25 +40,25 @@ def command(
       meeting-analyzer evaluate games/ --deceiving werewolf --json results.json
       meeting-analyzer evaluate games/ --model default
     """
+    from analyzer.analysis.dataset.folder import open_dataset
+    from analyzer.analysis.evaluation import training
+    from analyzer.analysis.evaluation.protocol import WINDOWS_S
     from analyzer.cli.evaluation import (
         RESULTS_START,
         print_evaluation,
         windows_of,
         write_evaluation,
     )
-    from analyzer.learning import training
-    from analyzer.learning.dataset import open_dataset
-    from analyzer.learning.protocol import WINDOWS_S
-    from analyzer.outputs import check_output
-    from analyzer.scoring.load import load_model
+    from analyzer.common.outputs import check_output
+    from analyzer.evidence.load import load_model
 
-    ready = model and load_model(model)
+    ready = load_model(model) if model else None
     wanted = ready.channels if ready else dataset_options.channels_of(channels)
     windows_s = windows_of(windows) if windows is not None else WINDOWS_S[: 1 if ready else None]
     opened = open_dataset(dataset, labels=labels, deceiving=deceiving or (), weighted=weighted)
     if json:
         check_output(json, opened.files, ours=RESULTS_START)
-    games = training.labelled_games(opened, wanted, jobs)
+    games = training.labelled_games(opened, wanted, jobs, game)
     if ready:
         evaluation = training.evaluate_model(games, ready, windows_s, shuffle_roles=shuffle_roles)
     else:

@@ -4,20 +4,20 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from analyzer.cli import options
-from bridge.errors import UserError
+from analyzer.cli import dataset_options, options
 
 
 def command(
     sources: options.Sources,
+    given: options.SourceOptions,
     out: Annotated[Path, Option(metavar="FOLDER", help="Where the files go.")] = Path("export"),
     formats: Annotated[
         list[str] | None,
         Option(
             "--format",
             metavar="NAME",
-            help="csv, parquet, snap, rttm, graphml, gexf, elan or recording. Repeat it, or use "
-            "commas [default: all but recording].",
+            help="csv, parquet, snap, rttm, graphml, gexf, elan, frames, video or recording. "
+            "Repeat it, or use commas [default: all but the last three].",
         ),
     ] = None,
     pseudonymise: Annotated[
@@ -28,16 +28,13 @@ def command(
         Path | None,
         Option(metavar="FILE.csv", help="Pseudonymise, and keep the codes here for later exports."),
     ] = None,
-    turns: options.Turns = None,
-    marks: options.Marks = None,
+    labels: Annotated[
+        Path | None, Option(metavar="FILE", help="The roles, for the column `deceiver`.")
+    ] = None,
+    deceiving: dataset_options.Deceiving = None,
     seconds: options.Seconds = None,
     model: options.ModelFile = None,
-    layout: options.Layout = None,
-    deceivers: options.Deceivers = None,
-    window: options.Window = None,
-    fps: options.Fps = None,
-    tracker: options.Tracker = None,
-    two_pass: options.TwoPass = False,
+    two_pass: options.TwoPass = True,
     force: options.Force = False,
 ) -> None:
     """Write a meeting as tables, networks and annotations for other tools.
@@ -46,31 +43,28 @@ def command(
     Examples:
       meeting-analyzer export meeting.toml --out results
       meeting-analyzer export game-night.jsonl --format csv,graphml
+      meeting-analyzer export call.mp4 --format video,frames
       meeting-analyzer export game-night.jsonl --out shared --pseudonymise --key key.csv
     """
-    from analyzer.replay.sources import open_source
-    from analyzer.report.export import chosen_formats, export
-    from analyzer.report.pseudonyms import Key, pseudonymised
-    from analyzer.scoring.load import load_model
+    from analyzer.analysis.export.meeting import chosen_formats, export
+    from analyzer.evidence.load import load_model
+    from analyzer.privacy.pseudonyms import Key, check_export, pseudonymised, pseudonymous_labels
+    from analyzer.setup.init.one_video import write_found
+    from analyzer.setup.labels import read_labels
 
     wanted, scorer = chosen_formats(formats or ()), load_model(model)
-    if key and key.resolve().is_relative_to(out.resolve()):
-        raise UserError(f"{key}: the key undoes the pseudonyms, so keep it outside {out}")
-    source = open_source(
-        sources,
-        turns=turns,
-        marks=marks,
-        layout=layout,
-        deceivers=deceivers,
-        window_s=window,
-        fps=fps,
-        tracker=tracker,
-    )
-    if pseudonymise or key:
-        if out.is_dir() and any(out.iterdir()):
-            raise UserError(f"{out}: its other files may hold names; choose an empty folder")
+    rows = read_labels(labels, deceiving or ()) if labels else []
+    if hidden := pseudonymise or key is not None:
+        check_export(out, wanted, key)
+    source = named = given.open(sources, limit_s=seconds, progress=True)
+    if hidden:
         codes = Key(key)
-        source = pseudonymised(source, codes)
+        source = pseudonymised(named, codes)
+        rows = pseudonymous_labels(rows, named, source)
         codes.save()
-    names = export(source, scorer, out, wanted, limit_s=seconds, two_pass=two_pass, force=force)
+    source.files += filter(None, [labels])
+    names = export(
+        source, scorer, out, wanted, labels=rows, limit_s=seconds, two_pass=two_pass, force=force
+    )
     typer.echo(f"Wrote in {out}: {', '.join(names) or 'nothing'}")
+    write_found(source, out)  # a pseudonymised source has none

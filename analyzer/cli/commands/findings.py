@@ -9,7 +9,7 @@ from analyzer.cli import dataset_options
 def command(
     dataset: dataset_options.DatasetPath,
     out: Annotated[
-        Path, Option(metavar="FOLDER", help="Where to write findings.csv and findings.png.")
+        Path, Option(metavar="FOLDER", help="Where to write findings.csv and findings.svg.")
     ] = Path("findings"),
     labels: dataset_options.Labels = None,
     deceiving: dataset_options.Deceiving = None,
@@ -23,17 +23,17 @@ def command(
       meeting-analyzer findings comm-f2f-Resistance/
       meeting-analyzer findings games/ --deceiving werewolf --out results/
     """
+    from analyzer.analysis.dataset.folder import open_dataset
+    from analyzer.analysis.evaluation.training import labelled_games
+    from analyzer.analysis.findings import output
+    from analyzer.analysis.findings.verdicts import findings
     from analyzer.cli.evaluation import print_table
-    from analyzer.learning import findings_output as output
-    from analyzer.learning.dataset import open_dataset
-    from analyzer.learning.findings import findings
-    from analyzer.learning.training import labelled_games
-    from analyzer.outputs import check_output
+    from analyzer.common.outputs import check_output
 
     opened = open_dataset(dataset, labels=labels, deceiving=deceiving or (), weighted=weighted)
-    table, figure = out / "findings.csv", out / "findings.png"
+    table, figure = out / "findings.csv", out / "findings.svg"
     check_output(table, opened.files, ours=output.TABLE_START)
-    check_output(figure, opened.files, force=table.exists())
+    check_output(figure, opened.files, ours=output.FIGURE_START)
     found = findings(labelled_games(opened, jobs=jobs))
     output.write_table(table, found)
     output.write_figure(figure, found)

@@ -17,27 +17,30 @@ def command(
     ],
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
-    """Remove one person from recordings, scores, labels and caches.
+    """Remove one person from recordings, scores, labels, calibrations and caches.
 
     Others' looks at them become looks away. The rest still replays, with the same looks and
-    speech. It cannot be undone, so it shows what it will change and asks first.
+    speech, but a game that they played in is no longer scored from its play. It cannot be
+    undone, so it shows what it will change and asks first.
 
     \b
     Examples:
       meeting-analyzer forget P3 game-night.jsonl
       meeting-analyzer forget "Zoë" recordings
     """
-    from analyzer.study.forget import carry_out, left_over, plan_removal
+    from analyzer.privacy.forget import carry_out, left_over, plan_removal
 
     if not who.strip():
         raise UserError("give the person's id or name")
     plan = plan_removal(who, paths)
-    if plan.rewrites or plan.caches:
+    if found := plan.rewrites or plan.caches or plan.calibrations:
         typer.echo(f'To remove "{who}", this will:')
         for rewrite in plan.rewrites:
             typer.echo(f"  rewrite {rewrite.path} ({rewrite.what})")
         if plan.caches:
             typer.echo(f"  delete {len(plan.caches)} cached extraction(s)")
+        if plan.calibrations:
+            typer.echo(f"  delete {len(plan.calibrations)} stored gaze calibration(s)")
         if not yes:
             typer.confirm("It cannot be undone. Go ahead?", abort=True)
         carry_out(plan)
@@ -50,7 +53,7 @@ def command(
             "To keep the others' part of a filmed game, run `export --format recording` on its "
             "meeting file and `forget` on that recording; then delete the videos."
         )
-    if not plan.rewrites and not plan.caches:
+    if not found:
         raise UserError(f'"{who}" is in no recording here, so nothing was changed')
 
 

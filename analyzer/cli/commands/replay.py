@@ -5,18 +5,12 @@ from analyzer.cli import options, service_options
 
 def command(
     sources: options.Sources,
+    given: options.SourceOptions,
     speed: service_options.Speed = "1",
     scores: options.Scores = None,
-    turns: options.Turns = None,
-    marks: options.Marks = None,
     meeting_id: options.MeetingId = None,
     seconds: options.Seconds = None,
     model: options.ModelFile = None,
-    layout: options.Layout = None,
-    deceivers: options.Deceivers = None,
-    window: options.Window = None,
-    fps: options.Fps = None,
-    tracker: options.Tracker = None,
     two_pass: options.TwoPass = False,
     broker: options.Broker = None,
     broker_port: service_options.BrokerPort = 0,
@@ -33,26 +27,15 @@ def command(
     """
     times = service_options.parse_speed(speed)
 
-    from analyzer.attention.table import TableAttention
+    from analyzer.analysis import offline
     from analyzer.cli.hosting import play
-    from analyzer.progress import track
-    from analyzer.replay import offline
-    from analyzer.replay.sources import open_source
-    from analyzer.scoring.load import load_model
+    from analyzer.common.progress import track
+    from analyzer.engine.attention.table import TableAttention
+    from analyzer.evidence.load import load_model
     from bridge.errors import UserError
 
     scorer = load_model(model)
-    source = open_source(
-        sources,
-        id=meeting_id,
-        turns=turns,
-        marks=marks,
-        layout=layout,
-        deceivers=deceivers,
-        window_s=window,
-        fps=fps,
-        tracker=tracker,
-    )
+    source = given.open(sources, id=meeting_id, limit_s=seconds, progress=True)
     if source.meeting.live:
         raise UserError(f'meeting "{source.meeting.id}" has live sources; use `run` for those')
     attention = TableAttention(source.roster)

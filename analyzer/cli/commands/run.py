@@ -1,24 +1,26 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
 from analyzer.cli import options, service_options
+from analyzer.cli.phones import PhoneOptions
 
 
 def command(
+    given: options.SourceOptions,
+    joining: PhoneOptions,
     meeting_file: Annotated[
         Path | None,
-        Argument(metavar="[MEETING.toml]", help="With none, the default camera and microphone."),
+        Argument(
+            metavar="[MEETING.toml]",
+            help="With none, only phones, or else the default camera and microphone.",
+        ),
     ] = None,
     scores: options.Scores = None,
     meeting_id: options.MeetingId = None,
     seconds: options.Seconds = None,
     model: options.ModelFile = None,
-    deceivers: options.Deceivers = None,
-    window: options.Window = None,
-    fps: options.Fps = None,
-    tracker: options.Tracker = None,
     record: service_options.Record = service_options.RECORDINGS,
     no_record: service_options.NoRecord = False,
     broker: options.Broker = None,
@@ -32,39 +34,35 @@ def command(
 
     \b
     Examples:
-      meeting-analyzer run
+      meeting-analyzer run --phones --game resistance
       meeting-analyzer run meeting.toml
       meeting-analyzer run meeting.toml --broker mqtt://localhost:1883 --no-record
     """
     import logging
 
+    from msgspec.structs import replace
+
     from analyzer.cli.hosting import play
-    from analyzer.meeting import Meeting, Participant
-    from analyzer.replay.sources import meeting_source, open_source
-    from analyzer.scoring.load import load_model
+    from analyzer.evidence.load import load_model
+    from analyzer.live.calibration import KeptAttention
+    from analyzer.setup.meeting import Meeting, Participant
+    from analyzer.sources.opening import meeting_source, open_source
 
     scorer = load_model(model)
-    settings = {
-        "id": meeting_id,
-        "deceivers": deceivers,
-        "window_s": window,
-        "fps": fps,
-        "tracker": tracker,
-    }
+    settings: dict[str, Any] = given.settings | ({"id": meeting_id} if meeting_id else {})
+    if joining.phones:
+        settings["phones"] = True
     if meeting_file:
         source = open_source([meeting_file], **settings)
+    elif joining.phones:
+        source = meeting_source(replace(Meeting(id="meeting", participants=[]), **settings), "run")
     else:
         logging.getLogger(__name__).info(
-            "No meeting file: trying the default camera and microphone. "
-            "Suspicion needs three people; `init` writes a meeting file."
+            "No meeting file: trying the default camera and microphone. Suspicion needs three "
+            "people: --phones lets them join, and `init` writes a meeting file."
         )
-        meeting = Meeting(
-            id="meeting",
-            participants=[Participant(id="P1", video="camera:default", audio="mic:default")],
-        )
-        for name, value in settings.items():
-            if value is not None:
-                setattr(meeting, name, value)
+        alone = Participant(id="P1", video="camera:default", audio="mic:default")
+        meeting = replace(Meeting(id="meeting", participants=[alone]), **settings)
         source = meeting_source(meeting, "the default devices")
     play(
         source,
@@ -74,6 +72,8 @@ def command(
         seconds=seconds,
         scores=scores,
         record=None if no_record else record,
+        attention=KeptAttention(source),
         dashboard=not no_dashboard,
         port=port,
+        phones=joining.table(source, scorer, kept=not no_record or scores is not None),
     )

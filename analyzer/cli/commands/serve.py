@@ -35,31 +35,36 @@ def command(
     """
     import asyncio
     from contextlib import suppress
+    from functools import partial
 
-    from analyzer.cli.hosting import frame_writer
-    from analyzer.scoring.load import load_model
-    from analyzer.service.graph import Service, Share
-    from analyzer.service.host import open_broker
-    from analyzer.service.recorder import check_folder
-    from analyzer.service.remote import listed_meetings
-    from analyzer.service.session import Terms
+    from analyzer.common.outputs import scores_file
+    from analyzer.evidence.load import load_model
+    from analyzer.live.host import open_broker
+    from analyzer.live.recorder import check_folder
+    from analyzer.live.remote import listed_meetings
+    from analyzer.live.service import Service, Share
+    from analyzer.live.session import SessionSettings
+    from analyzer.live.standby import Standby
     from bridge import loop
+    from bridge.broker import Broker
 
     part = Share(*_numbers(share)) if share else None
     scorer = load_model(model)
     listed = listed_meetings(meeting_files or (), scorer)
     folder = None if no_record else record
 
+    async def serve(address: Broker) -> None:
+        with scores_file(scores, meeting_files or (), live=True) as file:
+            settings = SessionSettings(record=folder, scores=file)
+            await Service(address, scorer, settings, listed=listed, share=part).run()
+
     async def main() -> None:
         async with open_broker(broker, broker_port) as address:
             if folder:
                 check_folder(folder)
-            with frame_writer(scores, meeting_files or (), live=True) as write:
-                terms = Terms(record=folder, on_frame=write)
-                service = Service(address, scorer, terms, listed=listed, share=part)
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(seconds):
-                        await service.run()
+            with suppress(TimeoutError):
+                async with asyncio.timeout(seconds):
+                    await Standby(address, listed, *(part or Share())).run(partial(serve, address))
 
     loop.run(main())
 

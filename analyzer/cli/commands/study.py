@@ -15,6 +15,7 @@ def command(
     deceiving: dataset_options.Deceiving = None,
     weighted: dataset_options.Weighted = False,
     model: options.ModelFile = None,
+    game: options.Game = None,
     layout: options.Layout = None,
     fps: options.Fps = None,
     tracker: options.Tracker = None,
@@ -23,19 +24,19 @@ def command(
 ) -> None:
     """Tabulate a data set: a row for each game, round and player.
 
-    It also writes pairs, whole games, a codebook, and the versions and settings used. A recording
-    that cannot be read is reported and left out.
+    It also writes pairs, whole games, proposals, a codebook, and the versions and settings used.
+    A recording that cannot be read is reported and left out.
 
     \b
     Examples:
       meeting-analyzer study games --out tables
       meeting-analyzer study games --deceiving werewolf --out tables
     """
-    from analyzer.learning.dataset import open_dataset
-    from analyzer.study.table import FILES, write_study
+    from analyzer.analysis.dataset.folder import open_dataset
+    from analyzer.analysis.study import FILES, write_study
 
     dataset = open_dataset(path, labels=labels, deceiving=deceiving or (), weighted=weighted)
-    settings = {"layout": layout, "fps": fps, "tracker": tracker}
+    settings = {"game": game, "layout": layout, "fps": fps, "tracker": tracker}
     count = write_study(dataset, out, model=model, settings=settings, jobs=jobs, force=force)
     typer.echo(f"Wrote {count} game(s) in {out}: {', '.join(FILES)}")
     if dataset.problems:

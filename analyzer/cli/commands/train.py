@@ -13,6 +13,7 @@ def command(
     ),
     method: dataset_options.Method = "auto",
     channels: dataset_options.Channels = "",
+    game: options.Game = None,
     labels: dataset_options.Labels = None,
     deceiving: dataset_options.Deceiving = None,
     weighted: dataset_options.Weighted = False,
@@ -27,10 +28,10 @@ def command(
       meeting-analyzer train games/ --deceiving werewolf,minion --method liarornot
       meeting-analyzer run meeting.toml --model ours.json
     """
-    from analyzer.learning.dataset import open_dataset
-    from analyzer.learning.training import choose_method, labelled_games, train
-    from analyzer.outputs import check_output
-    from analyzer.scoring.model_file import write_model
+    from analyzer.analysis.dataset.folder import open_dataset
+    from analyzer.analysis.evaluation.training import choose_method, labelled_games, train
+    from analyzer.common.outputs import check_output
+    from analyzer.evidence.model_file import write_model
     from bridge.errors import UserError
     from bridge.limits import MAX_ID_CHARS
     from bridge.messages import DISCLAIMER
@@ -42,7 +43,7 @@ def command(
     if out.is_file() and out.stat().st_size and not force:
         raise UserError(f"{out}: already exists; choose another name with --out, or add --force")
     check_output(out, opened.files, force=force)
-    games = labelled_games(opened, wanted, jobs)
+    games = labelled_games(opened, wanted, jobs, game)
     model = train(games, choose_method(method, games, wanted), out.stem[:MAX_ID_CHARS])
     write_model(out, model)
     print(f"Wrote {out}: a {model.method} model from {model.games} game(s).")
@@ -51,4 +52,6 @@ def command(
     else:
         auroc, (low, high) = model.summary.auroc, model.summary.ci95
         print(f"AUROC on games left out: {auroc:.2f} ({low:.2f} to {high:.2f}); 0.5 is chance.")
+    if model.method != "play" and any(one.play for one in games):
+        print("It scores behaviour, and the shipped model of play joins it; `evaluate` shows both.")
     print(DISCLAIMER)

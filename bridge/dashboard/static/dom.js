@@ -13,6 +13,12 @@ export function h(selector, attributes, ...children) {
   return { tag, attributes: { ...attributes, class: names || null }, children };
 }
 
+/** A button that is pressed or not, if `pressed` is given. */
+export function button(label, onclick, { pressed, ...attributes } = {}) {
+  const state = pressed == null ? null : String(pressed);
+  return h("button", { type: "button", onclick, "aria-pressed": state, ...attributes }, label);
+}
+
 export function show(parent, ...wanted) {
   const children = wanted.flat(Infinity).filter((child) => child != null && child !== false);
   let node = parent.firstChild;
@@ -45,6 +51,7 @@ function setAttributes(node, attributes) {
     if (value === before[name]) continue;
     // The security policy forbids style attributes, but not this.
     if (name === "style") node.style.cssText = value ?? "";
+    else if (name.startsWith("on")) node[name] = value;
     else if (value == null || value === false) node.removeAttribute(name);
     else node.setAttribute(name, value);
   }

@@ -1,15 +1,15 @@
 // The health and calibration of each feed.
 
 import { $, h, show } from "./dom.js";
-import { UNKNOWN, bar, named, percent } from "./format.js";
+import { UNKNOWN, bar, briefly, count, percent } from "./format.js";
 
 const TROUBLES = ["reconnecting", "overloaded", "offline", "no data"];
 const HEADINGS = ["Person", "State", "Calibration", "Frames/s", "Dropped", "Reconnects", "Note"];
 
 /** A frozen worker still says that it is running, so the frame has the last word. */
-function stateOf({ status, present, player }) {
-  const state = status?.state ?? (present ? "running" : player ? "waiting" : "none");
-  return present === false && ["running", "waiting"].includes(state) ? "no data" : state;
+function stateOf({ status, present, fed }) {
+  const state = status?.state ?? (fed ? "running" : "no feed");
+  return present === false && state === "running" ? "no data" : state;
 }
 
 export function drawFeeds(view, people) {
@@ -30,10 +30,10 @@ export function drawFeeds(view, people) {
       status?.detail,
     ];
     const tds = cells.map((cell) => h("td", {}, cell));
-    return h("tr", {}, h("th", { scope: "row" }, named(person)), tds);
+    return h("tr", {}, h("th", { scope: "row" }, briefly(person)), tds);
   };
   const headings = HEADINGS.map((text) => h("th", { scope: "col" }, text));
   show($("feeds"), h("thead", {}, h("tr", {}, headings)), h("tbody", {}, people.map(row)));
   $("alarm").hidden = !troubled.length;
-  show($("alarm"), `${troubled.length} ${troubled.length > 1 ? "feeds" : "feed"} in trouble`);
+  show($("alarm"), `${count(troubled.length, "feed")} in trouble`);
 }

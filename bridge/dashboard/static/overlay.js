@@ -4,19 +4,21 @@ import { follow, query } from "./connection.js";
 import { $, h, show } from "./dom.js";
 import { named } from "./format.js";
 import { leaders, peopleOf } from "./people.js";
-import { drawStandings, share, suspicionColumn } from "./scores.js";
+import { drawStandings, shareColumn } from "./scores.js";
 import { outage, simulated } from "./status.js";
+import { drawTrack } from "./track.js";
 
-const scores = query.get("scores") !== "off";
-
-follow((view) => {
-  $("overlay").hidden = !view.frame || !view.connected || outage(view) != null;
+function draw(view) {
+  $("overlay").hidden = !view.frame || view.state === "ended" || outage(view) != null;
   if ($("overlay").hidden) return;
   const people = peopleOf(view);
   const [watched, tied] = leaders(people, (person) => person.features?.watched);
-  const talk = { kind: "talk", heading: "Talk time", cell: share(people, "talk_s", true) };
   $("simulated").hidden = !simulated(view);
+  $("most").hidden = !people.some((person) => person.fed);
   show($("watched"), watched && !tied ? named(watched) : "–");
-  drawStandings(people, scores ? [talk, suspicionColumn(view)] : [talk]);
-  show($("worth"), scores && [h("b", {}, view.worth?.verdict), ` ${view.disclaimer}`]);
-});
+  drawTrack(view, people);
+  drawStandings(view, people, [shareColumn(people, "talk", "Talk time", "talk_s", true)]);
+  show($("worth"), view.scores && [h("b", {}, view.worth?.verdict), ` ${view.disclaimer}`]);
+}
+
+follow(draw, { as: "audience", scores: query.get("scores") });

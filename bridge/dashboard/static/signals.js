@@ -1,7 +1,7 @@
 // Each person's histograms and ranks: a row a signal, a column a person.
 
 import { $, h, show } from "./dom.js";
-import { UNKNOWN, named, words } from "./format.js";
+import { UNKNOWN, briefly, words } from "./format.js";
 
 const fixed = (value) => value?.toFixed(2) ?? UNKNOWN;
 
@@ -16,9 +16,9 @@ export function drawSignals(view, people) {
     );
   const signal = (key) => (person) => [
     histogram(person.histograms?.[key]),
-    h("b", {}, person.liar_rank?.[key] ?? UNKNOWN),
+    view.scores && h("b", {}, person.liar_rank?.[key] ?? UNKNOWN),
   ];
-  const columns = people.map((person) => h("th", { scope: "col" }, named(person)));
+  const columns = people.map((person) => h("th", { scope: "col" }, briefly(person)));
   show(
     $("signals"),
     h("thead", {}, h("tr", {}, h("td", {}), columns)),

@@ -1,13 +1,15 @@
 // The table from above: a seat for each person, and an arrow to whom they look at.
 
 import { $, h, show } from "./dom.js";
-import { named } from "./format.js";
+import { briefly } from "./format.js";
 import { leaders } from "./people.js";
+import { turnOf } from "./track.js";
 
-const SEAT_SHAPE = 0.46; // height over width
+const SEAT_SHAPE = 0.56; // height over width
 const BEND = 0.1; // of an arrow's length, so that two who face each other get two arrows
 const INWARD = 0.3; // of the way to the middle, which keeps arrows clear of the seats between
-const FULL_SIZE_CHARS = 8; // a longer name gets smaller letters
+const FULL_SIZE_LETTERS = 8; // a longer name gets smaller letters
+const SMALL_SEAT_PX = 100; // below this, room for names matters more than room for arrows
 const RING_STEPS = 72;
 const GLANCES = { screen: "looks down", away: "looks away" };
 
@@ -49,7 +51,7 @@ export function drawTable(view, people) {
 function list(people, otherwise) {
   if (!people.length) return h("span.quiet", {}, otherwise);
   if (people.length > 2) return `${people.length} people`;
-  return people.map((person, index) => [index > 0 && h("span", {}, "&"), named(person)]);
+  return people.map((person, index) => [index > 0 && " & ", briefly(person)]);
 }
 
 /** Seat everyone clockwise on an ellipse, in the largest seats that do not touch. */
@@ -61,7 +63,7 @@ function arrange(people, middle) {
       x: x + middle.x,
       y: y + middle.y,
     }));
-    const gap = order.length > 10 ? 1.12 : 1.4;
+    const gap = order.length > 10 || size < SMALL_SEAT_PX ? 1.12 : 1.4;
     const roomy = points.slice(1).every((point, index) => apart(points[index], point, size) > gap);
     if (roomy || size < 12) {
       return { size, radii, places: new Map(order.map(({ id }, index) => [id, points[index]])) };
@@ -102,16 +104,15 @@ const between = (a, b, part) => ({ x: a.x + (b.x - a.x) * part, y: a.y + (b.y - 
 const distance = (a, b) => Math.hypot(a.x - b.x, a.y - b.y);
 const spot = ({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 
-/** Every arrow has the same outline commands, so the browser can move it smoothly. */
 function arrow(person, places, scale) {
   const [from, to] = [places.get(person.id), places.get(person.target)];
-  const outline = to ? swoop(from, to, person.weight, scale) : Array(9).fill(from);
-  const [a, b, c, d, e, f, g, i, j] = outline.map(spot);
+  if (!to) return null;
+  const [a, b, c, d, e, f, g, i, j] = swoop(from, to, person.weight, scale).map(spot);
   return h("path.arrow", {
     class: person.speaks && "speaks",
     d: `M${a}Q${b} ${c}L${d}L${e}L${f}L${g}Q${i} ${j}Z`,
-    opacity: to ? (0.35 + 0.65 * person.weight).toFixed(2) : 0,
-    "data-target": to && person.target,
+    opacity: (0.35 + 0.65 * person.weight).toFixed(2),
+    "data-target": person.target,
   });
 }
 
@@ -148,26 +149,35 @@ function bendOf(from, to, middle, size) {
 
 function seat(person, people, { x, y }, view, gaze) {
   const target = people.find((other) => other.id === person.target);
+  const { leader, team } = turnOf(view.board);
+  const lost = view.frame && person.fed && !person.present;
   const notes = [
     person.deceiver && view.scores && "deceiver",
-    person.unscored === "out of the game" && "out",
+    person.out && "out",
     person.speaks && "speaking",
-    view.frame && !person.present && (person.player ? "no feed" : "moderator"),
-    view.frame && gaze && !target && (GLANCES[person.target] ?? "gaze unknown"),
+    person.id === leader && "★ leader",
+    team.includes(person.id) && "on the team",
+    !person.player && "moderator",
+    lost && "no feed",
+    person.present && gaze && !target && (GLANCES[person.target] ?? "gaze unknown"),
   ].filter(Boolean);
-  const fit = Math.max(0.7, Math.min(1, FULL_SIZE_CHARS / person.name.length));
-  const looks = [person.speaks && "speaks", !person.present && "absent"];
+  const fit = Math.max(0.7, Math.min(1, FULL_SIZE_LETTERS / person.short.length));
+  const looks = [
+    person.speaks && "speaks",
+    (lost || person.out) && "absent",
+    team.includes(person.id) && "member",
+  ];
   return h(
     "div.seat",
     {
       class: [...looks, notes[0] === "deceiver" && "deceiver"].filter(Boolean).join(" "),
       style: `left:${x}px;top:${y}px;height:${SEAT_SHAPE}em;--fit:${fit}`,
       role: "img",
-      "aria-label": [person.name, ...notes, ...(target ? [`looks at ${target.name}`] : [])].join(
+      "aria-label": [person.full, ...notes, ...(target ? [`looks at ${target.full}`] : [])].join(
         ", ",
       ),
     },
-    named(person),
+    briefly(person),
     notes.length > 0 && h("small", {}, notes[0]),
   );
 }

@@ -2,7 +2,7 @@
 
 import { $, h, show } from "./dom.js";
 import { clock, named, score } from "./format.js";
-import { range } from "./scores.js";
+import { range, reasonList } from "./scores.js";
 
 const WIDTH = 1000;
 const HEIGHT = 200;
@@ -11,7 +11,7 @@ const MAX_REASONS = 3;
 
 export function drawTimeline(view, people) {
   $("history").hidden = !view.scores;
-  if (!view.scores || !view.history.length) return show($("charts"));
+  if (!view.scores || !view.frame || !view.history.length) return show($("charts"));
   const first = view.history[0].second;
   const last = Math.max(view.frame.second, first + MIN_SPAN_S);
   const x = (second) => (((second - first) / (last - first)) * WIDTH).toFixed(1);
@@ -33,7 +33,7 @@ export function drawTimeline(view, people) {
       d: rates.map((run) => `M${ends(run)[0]} ${y(run[0].base_rate)}H${ends(run)[1]}`).join(""),
     }),
   ];
-  const card = (person, seat) =>
+  const card = (person) =>
     h(
       "article",
       {},
@@ -45,23 +45,23 @@ export function drawTimeline(view, people) {
           "svg",
           { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, preserveAspectRatio: "none", "aria-hidden": "true" },
           backdrop,
-          curves(games, seat, x, y),
+          curves(games, person.id, x, y),
         ),
         [high, low].map((end) => h("span.tick", {}, score(end, view.frame.model))),
       ),
       h("div.axis", {}, h("span", {}, clock(first)), h("span", {}, clock(last))),
-      reasons(person, view.frame.model),
+      reasonList(person.reasons?.slice(0, MAX_REASONS) ?? [], view.frame.model),
     );
   show(
     $("charts"),
-    people.map((person, seat) => person.player && card(person, seat)),
+    people.map((person) => person.player && card(person)),
   );
 }
 
 /** The range of everything drawn, out to whole hundredths. */
 function extent(points) {
   const values = points
-    .flatMap((point) => [point.base_rate, ...point.scores.flat()])
+    .flatMap((point) => [point.base_rate, ...Object.values(point.scores).flat()])
     .filter((value) => value != null);
   const low = values.reduce((a, b) => Math.min(a, b), values[0] ?? 0);
   const high = values.reduce((a, b) => Math.max(a, b), low);
@@ -81,11 +81,12 @@ function runs(points, keyOf) {
 }
 
 /** A point's score is [suspicion] or [suspicion, low, high]. Unknown seconds leave a gap. */
-function curves(games, seat, x, y) {
-  const known = games.flatMap((game) => runs(game, (point) => point.scores[seat]?.length));
-  const trace = (run, part) => run.map((p) => `${x(p.second)} ${y(p.scores[seat][part])}`);
+function curves(games, id, x, y) {
+  const parts = ({ scores }) => (Object.hasOwn(scores, id) ? scores[id].length : null);
+  const known = games.flatMap((game) => runs(game, parts));
+  const trace = (run, part) => run.map((p) => `${x(p.second)} ${y(p.scores[id][part])}`);
   const bands = known
-    .filter((run) => run[0].scores[seat].length > 1)
+    .filter((run) => run[0].scores[id].length > 1)
     .map((run) => `M${[...trace(run, 1), ...trace(run, 2).reverse()].join("L")}Z`);
   return [
     h("path.band", { d: bands.join("") }),
@@ -102,14 +103,4 @@ function heading(person, { frame: { model } }) {
     h("small", {}, note),
     h("b", {}, score(person.suspicion, model)),
   );
-}
-
-function reasons(person, model) {
-  const signed = (effect) => {
-    const size = Math.abs(effect);
-    const amount = model?.calibrated ? `${(100 * size).toFixed(1)} pt` : size.toFixed(3);
-    return `${effect < 0 ? "−" : "+"}${amount}`;
-  };
-  const item = ({ feature, effect }) => h("li", {}, h("b", {}, signed(effect)), feature);
-  return h("ul.reasons", {}, person.reasons?.slice(0, MAX_REASONS).map(item));
 }

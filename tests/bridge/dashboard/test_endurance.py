@@ -1,7 +1,6 @@
 """Late pages, lost connections, long meetings and stalled browsers."""
 
 import asyncio
-import json
 from urllib.parse import urlsplit
 
 from playwright.async_api import expect
@@ -37,9 +36,9 @@ async def test_the_page_outlives_its_broker_and_its_server(mosquitto, page):
     outage, clock = page.locator("#outage"), page.locator("#clock")
     async with Client(mosquitto.url) as client:
         stage = Stage(client).begin()
-        async with serve_dashboard(mosquitto.url, port=0) as url:
+        async with serve_dashboard(mosquitto.url, port=0) as links:
             await stage.play()
-            await page.goto(url)
+            await page.goto(links.host)
             await expect(clock).to_have_text("0:01")
             mosquitto.stop()
             await expect(outage).to_contain_text("The broker does not answer")
@@ -47,9 +46,9 @@ async def test_the_page_outlives_its_broker_and_its_server(mosquitto, page):
             await expect(outage).not_to_contain_text("broker")
             await stage.begin().play()
             await expect(clock).to_have_text("0:02")
-        await expect(outage).to_contain_text("server does not answer")
+        await expect(outage).to_contain_text("server has not answered since")
 
-        async with serve_dashboard(mosquitto.url, port=urlsplit(url).port):
+        async with serve_dashboard(mosquitto.url, port=urlsplit(links.host).port):
             await stage.play()
             await expect(clock).to_have_text("0:03")
             await stage.play()
@@ -85,12 +84,9 @@ async def test_a_stalled_browser_holds_nobody_up_and_then_skips_ahead(site, page
     stage = Stage(site.client).begin()
     await stage.play()
     async with await browser.new_context() as other:
-        frozen, seconds = await other.new_page(), []
+        frozen, answers = await other.new_page(), []
 
-        def note(text):
-            seconds.append(json.loads(text)["frame"]["second"])
-
-        frozen.on("websocket", lambda socket: socket.on("framereceived", note))
+        frozen.on("response", lambda answer: "/live" in answer.url and answers.append(answer))
         for each in (page, frozen):
             await each.goto(site.url)
             await expect(each.locator("#clock")).to_have_text("0:01")
@@ -106,4 +102,5 @@ async def test_a_stalled_browser_holds_nobody_up_and_then_skips_ahead(site, page
         await devtools.send("Debugger.resume")
         await expect(frozen.locator("#clock")).to_have_text("5:01")
         assert await points_drawn(frozen) == 301
-        assert len(set(seconds) - {0, 300}) <= 1  # no backlog: only what it had asked for
+        seconds = {(await answer.json())["frame"]["second"] for answer in answers}
+        assert len(seconds - {0, 300}) <= 1  # no backlog: only what it had asked for

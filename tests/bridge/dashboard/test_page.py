@@ -2,13 +2,16 @@ import itertools
 
 from playwright.async_api import expect
 
-from analyzer.simulation.game import simulate
-from bridge.messages import DISCLAIMER, Mark, ModelSummary, Reason, Score, Status
+from analyzer.sources.simulation.game import simulate
+from bridge.messages import DISCLAIMER, ModelSummary, Reason, Score, Status
 from tests.support.browser import IN_BROWSER, PHONE, PROJECTOR
 from tests.support.games import engine_of, names, play
 from tests.support.stage import NAMES, Stage
 
 pytestmark = IN_BROWSER
+SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll("body *")]
+    .filter((node) => node.checkVisibility() && node.firstChild?.data?.trim())
+    .map((node) => parseFloat(getComputedStyle(node).fontSize)))"""
 UNKNOWN = "\N{EN DASH}"
 
 
@@ -36,6 +39,8 @@ async def test_the_page_follows_a_meeting_and_names_stay_text(site, page):
     await stage.play(change=lambda f: setattr(f.participants["P1"], "looks_at", {"P3": 1.0}))
     await expect(arrow).to_have_attribute("data-target", "P3")
     assert await arrow.get_attribute("d") != before
+    await page.emulate_media(reduced_motion="no-preference")
+    await expect(arrow).to_have_css("transition-duration", "0s")  # it would trail the speaker
     assert all(url.startswith(site.url) for url in requests)
 
 
@@ -51,16 +56,15 @@ async def test_every_panel_shows_what_the_frame_says(site, page):
         first.histograms, first.liar_rank = {"smile": [5, 0, 2]}, {"smile": 2}
         frame.participants["2"] = Score(present=False, unscored="gaze is unknown")
         frame.networks.look_at[1] = [None] * 3
+        frame.networks.measured_s = [[0, 60, 15], [0, 0, 0], [60, 14, 0]]
 
     await stage.play(2, fill)
-    await page.goto(site.url)
-    await expect(page.locator("#standings td.suspicion")).to_have_text(
-        ["30%", "gaze is unknown", "32%"]
-    )
+    await page.goto(site.links.host)
+    await expect(page.locator(".gauge, .unscored")).to_have_text(["30%", "gaze is unknown", "32%"])
     await expect(page.locator("#standings td.talk").nth(1)).to_have_text(UNKNOWN)
     await expect(page.locator(".seat").nth(1)).to_contain_text("no feed")
     await expect(page.locator(".reasons li")).to_have_text(
-        "\N{MINUS SIGN}2.1 pt<s>seldom</s> watched"
+        2 * ["\N{MINUS SIGN}2 pt <s>seldom</s> watched"]
     )
     await expect(page.locator("#charts h3").first).to_contain_text("20% to 50%")
     await expect(page.locator("#signals tr").last).to_have_text(f"smile2{UNKNOWN}{UNKNOWN}")
@@ -70,9 +74,9 @@ async def test_every_panel_shows_what_the_frame_says(site, page):
     await expect(page.locator("#alarm")).to_have_text("1 feed in trouble")
 
     cells = page.locator("[data-network=look_at] tbody td")
-    await expect(cells).to_have_text(["", "0", "0", UNKNOWN, "", UNKNOWN, "2", "2", ""])
+    await expect(cells).to_have_text(["", "0", "0", UNKNOWN, "", UNKNOWN, "2", "?", ""])
     await page.get_by_label("negative networks").check()
-    await expect(cells).to_have_text(["", "100", "100", UNKNOWN, "", UNKNOWN, "98", "98", ""])
+    await expect(cells).to_have_text(["", "100", "100", UNKNOWN, "", UNKNOWN, "98", "?", ""])
 
 
 async def test_a_near_chance_score_looks_near_chance(site, page):
@@ -88,7 +92,7 @@ async def test_a_near_chance_score_looks_near_chance(site, page):
     await stage.play(change=suspect(None))
     await page.goto(site.url)
     await expect(page.locator("#worth")).to_contain_text("Not shown to beat chance")
-    await expect(page.locator("#worth")).to_contain_text("0.55 (95% interval 0.47 to 0.63)")
+    await expect(page.locator("#worth")).to_contain_text("55 times in 100")
     await expect(page.locator(".gauge.high")).to_have_count(0)
     scale, dot, base = [
         await page.locator(part).first.bounding_box() for part in (".scale", ".dot", ".scale .base")
@@ -105,26 +109,6 @@ async def test_a_near_chance_score_looks_near_chance(site, page):
     await stage.play(change=suspect(ModelSummary(name="rank", calibrated=False)))
     await expect(page.locator(".gauge")).to_have_text(["0.30", "0.50", "0.32"])
     await expect(page.locator("#worth")).to_contain_text("not probabilities")
-
-
-async def test_a_live_meeting_starts_with_scores_hidden(site, page):
-    stage = Stage(site.client, live=True).begin()
-    stage.send("marks", Mark(kind="roles", deceivers=["P2"]))
-    await stage.play()
-    await page.goto(site.url)
-    await expect(page.locator("#worth")).to_contain_text("hidden")
-    secrets = page.locator(".gauge, .chart, .seat.deceiver, th:text('DeceptionRank')")
-    await expect(secrets).to_have_count(0)
-
-    for _ in range(2):  # the picker, then the button
-        await page.keyboard.press("Tab")
-    await page.keyboard.press("Enter")
-    await expect(secrets).to_have_count(8)
-    await page.reload()
-    await expect(secrets).to_have_count(8)
-
-    await Stage(site.client, live=True, session="two").begin().play()
-    await expect(secrets).to_have_count(0)
 
 
 async def test_tables_of_3_to_16_fit_a_phone_and_a_projector(site, page):
@@ -149,6 +133,26 @@ async def test_tables_of_3_to_16_fit_a_phone_and_a_projector(site, page):
             assert not any(itertools.starmap(overlap, itertools.combinations(seats, 2)))
             assert await page.evaluate("document.documentElement.scrollWidth") == size["width"]
         await expect(page.locator("#worth")).to_be_in_viewport(ratio=1)
+
+
+async def test_eight_long_similar_names_stay_apart_and_readable_on_a_phone(site, page):
+    similar = [f"Alexandria Montgomery-{end}" for end in ("Smith", "Smyth", "Jones")]
+    similar += ["Christopher A.", "Christopher B.", "participant_0000000017", "Sam", "Sam"]
+    await page.set_viewport_size(PHONE)
+    await Stage(site.client, ids=names(8), names=similar).begin().play()
+    await page.goto(site.url)
+    await expect(page.locator(".seat .name")).to_have_text(
+        [
+            *("Alexandria…Smith", "Alexandria…Smyth", "Alexandria…Jones"),
+            *("Christopher A.", "Christopher B.", "participant…", "Sam (7)", "Sam (8)"),
+        ]
+    )
+    assert await page.evaluate(SMALLEST_TEXT) >= 12
+    overflows = "seats => seats.filter(seat => seat.scrollHeight > seat.clientHeight + 1).length"
+    assert await page.locator(".seat").evaluate_all(overflows) == 0
+    await expect(page.locator("#legend")).to_be_visible()
+    await page.get_by_text("What do these mean?").click()
+    await expect(page.get_by_text("everyone's chance before anything").first).to_be_visible()
 
 
 def overlap(a, b):

@@ -8,6 +8,7 @@ from playwright.async_api import expect
 from bridge.dashboard import server
 from bridge.dashboard.server import serve_dashboard
 from bridge.errors import UserError
+from tests.bridge.dashboard.hosted import hosted
 from tests.support.browser import IN_BROWSER
 from tests.support.stage import Stage
 
@@ -40,25 +41,23 @@ async def test_other_sites_and_rebound_names_are_refused(site):
     assert await status("GET", f"{site.url}static/..%2Fserver.py") == 404
 
 
-async def test_only_valid_marks_for_a_running_meeting_are_published(site):
-    await Stage(site.client).begin().play()
-    async with aiohttp.ClientSession() as session, session.ws_connect(f"{site.url}live") as live:
-        while True:
-            await live.send_str("next")
-            if (await live.receive_json())["frame"]:
-                break
-    marks = f"{site.url}marks?meeting=night"
-    assert await status("POST", f"{site.url}marks?meeting=other", json=PAUSE) == 404
-    assert await status("POST", marks, data='{"kind": "pause"}') == 415
-    assert await status("POST", marks, json={"kind": "out"}) == 400
-    assert await status("POST", marks, json={"kind": "roles", "deceivers": ["P9"]}) == 400
-    assert await status("POST", marks, json={"kind": "end", "pad": "x" * 300_000}) == 413
-    assert await status("POST", marks, json=PAUSE) == 204
-    assert b'"pause"' in (await anext(aiter(site.client))).payload
+async def test_a_posted_mark_is_answered_with_what_the_service_made_of_it(site, tmp_path):
+    def marks(meeting="night"):
+        return site.links.host.replace("?", f"marks?meeting={meeting}&")
+
+    async with hosted(site, tmp_path):
+        assert await status("POST", marks("other"), json=PAUSE) == 404
+        assert await status("POST", marks(), data='{"kind": "pause"}') == 415
+        assert await status("POST", marks(), json={"kind": "out"}) == 400
+        assert await status("POST", marks(), json={"kind": "end", "pad": "x" * 300_000}) == 413
+        assert await status("POST", marks(), json={"kind": "roles", "deceivers": ["P9"]}) == 409
+        assert await status("POST", marks(), json=PAUSE) == 204
+        assert await status("POST", marks(), json=PAUSE) == 409
 
 
 async def test_off_loopback_everything_needs_the_token(site, page):
-    async with serve_dashboard(site.broker, host="0.0.0.0", port=0) as url:
+    async with serve_dashboard(site.broker, host="0.0.0.0", port=0) as links:
+        url = links.host
         bare, token = url.split("?token=")
         assert len(token) > 20
         for path in ("", "overlay", "live", "static/main.js", "?token=wrong", "?token=ü"):
@@ -80,9 +79,9 @@ async def test_a_taken_port_is_skipped_unless_it_was_asked_for(site, monkeypatch
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         monkeypatch.setattr(server, "DEFAULT_PORT", port)
-        async with serve_dashboard(site.broker) as url:
-            assert urlsplit(url).port > port
-            assert await status("GET", url) == 200
+        async with serve_dashboard(site.broker) as links:
+            assert urlsplit(links.host).port > port
+            assert await status("GET", links.host) == 200
         with pytest.raises(UserError, match=f"port {port} is in use"):
             async with serve_dashboard(site.broker, port=port):
                 pass

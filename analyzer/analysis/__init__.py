@@ -1,0 +1,1 @@
+"""Everything after the meeting, computed from its timeline."""

@@ -1,0 +1,1 @@
+"""`agreement`: our looks and speech against a lab's coding."""

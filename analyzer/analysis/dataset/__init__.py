@@ -1,0 +1,1 @@
+"""A folder of labelled games, and what is cached of them."""

@@ -1,0 +1,1 @@
+"""`findings`: the DeceptionRank paper's claims, tested on a data set."""

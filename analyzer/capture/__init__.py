@@ -1,1 +1,0 @@
-"""From cameras, microphones and files to one event a second."""

@@ -1,0 +1,1 @@
+"""Running histograms and LiarRank."""

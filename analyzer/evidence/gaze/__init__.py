@@ -1,0 +1,1 @@
+"""Evidence from who looks at whom and who speaks."""

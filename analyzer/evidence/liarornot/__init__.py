@@ -1,0 +1,1 @@
+"""LiarOrNot (Bai et al., 2019): a classifier for each channel, fused late."""

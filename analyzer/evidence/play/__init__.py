@@ -1,0 +1,1 @@
+"""Evidence from what the players do: the teams they propose, their votes and their missions."""

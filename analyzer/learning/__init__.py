@@ -1,1 +1,0 @@
-"""Training and evaluation on labelled games."""

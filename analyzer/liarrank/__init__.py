@@ -1,1 +1,0 @@
-"""Running histograms, Fisher vectors and LiarRank."""

@@ -1,0 +1,1 @@
+"""Find everyone in a video whose people are not known beforehand."""

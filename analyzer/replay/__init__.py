@@ -1,1 +1,0 @@
-"""Sources of events: meeting files, videos, look-at tables and recordings."""

@@ -1,1 +1,0 @@
-"""Models that turn a game's measurements into suspicion."""

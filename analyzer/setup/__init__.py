@@ -1,0 +1,1 @@
+"""Say what a meeting is: the meeting file, sheets, `init` and `check`."""

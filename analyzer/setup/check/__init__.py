@@ -1,0 +1,1 @@
+"""`check`: try each source before a meeting."""

@@ -1,0 +1,1 @@
+"""`init`: write meeting files for a table or a study."""

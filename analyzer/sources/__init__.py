@@ -1,0 +1,1 @@
+"""Turn the outside into pictures, sound or events."""

@@ -1,0 +1,1 @@
+"""Open one video or sound file whose people are not listed anywhere."""

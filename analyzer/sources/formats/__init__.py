@@ -1,0 +1,1 @@
+"""Recordings, and other tools' formats, as feeds of events."""

@@ -1,0 +1,1 @@
+"""From cameras, microphones, streams and files to one event a second."""

@@ -1,1 +1,0 @@
-"""A study from start to finish: set-up, the study table, agreement with coders, and consent."""
