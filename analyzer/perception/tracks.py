@@ -13,7 +13,7 @@ from analyzer.perception.motion import Motion, same_features
 from analyzer.perception.network import Singles
 from analyzer.perception.picture import Picture, Window
 from analyzer.perception.profile import profile_mesh
-from analyzer.perception.signature import LIKELY, SURE, distance, signature
+from analyzer.perception.signature import FAINT, LIKELY, SURE, distance, signature
 
 MISFIT = 0.05  # landmarks suffer when the crop is off by more than this share of its side
 STILL = 0.04  # of its side: a track that moved less has not slid onto another face
@@ -127,7 +127,8 @@ class Tracks:
         if fitted and (jolted or track.step > LIKELY):
             face = self._nearest(picture, track.window)
             second = face and self._fit(picture, face.window)
-            if second and second[0].presence > track.mesh.presence:
+            beaten = DOUBTFUL_PRESENCE if track.step > FAINT else math.inf  # a cut misleads it
+            if second and second[0].presence > min(track.mesh.presence, beaten):
                 (track.mesh, track.window), track.look = second, signature(second[0].rgb)
                 track.step = distance(track.look, earlier)
         return True
