@@ -62,7 +62,7 @@ class PhoneSeats:
         self._changing = asyncio.Lock()
         self._frame: Frame | None = None
         self._prompt: str | None = None
-        self._roles_are_out = False
+        self._roles_are_out = self._in_game = False
         self._ended = False
         self._version = 0
         self._news, self._reseated = asyncio.Event(), asyncio.Event()
@@ -127,11 +127,13 @@ class PhoneSeats:
         return Call(sdp=answer, number=phone.calls)
 
     async def leave(self, token: str) -> None:
+        """Stop measuring. A game under way keeps the seat, since its player still has a role."""
         async with self._changing:
             if (phone := self._phones.get(token)) and phone.stage != "removed":
                 phone.stage = "new"
                 await self._stop_worker(phone)
-                await self._editor.unseat(phone.id)
+                if not self._in_game:
+                    await self._editor.unseat(phone.id)
                 log.info(f"{phone.id} has left.")
         self._announce()
 
@@ -163,6 +165,8 @@ class PhoneSeats:
         elif kind == "game" and (game := read(payload, GameLog)) and game.session == session:
             saved = any(record.deceivers for record in game.games[-1:])
             self._roles_are_out = game.phase == "over" and saved
+            played = bool(game.board and game.board.proposals)
+            self._in_game = (game.phase != "before" or played) and not self._roles_are_out
         elif kind == "roster" and (roster := read(payload, Roster)):
             # One with no session is a proposal, and a retained one may be an earlier run's.
             first = roster.session and not (session or retained)
@@ -202,6 +206,9 @@ class PhoneSeats:
 
         A person whom the meeting file lists with no camera is claimed by their name.
         """
+        for seat in self._editor.roster.participants if self._editor.roster else ():
+            if self._owners.get(seat.id) == token:  # a game kept it
+                return seat
         others = {id_ for id_, owner in self._owners.items() if owner != token}
         for seat in self._unfed:
             if name.casefold() == (seat.name or seat.id).casefold() and seat.id not in others:

@@ -85,6 +85,21 @@ async def test_people_join_late_and_leave(phone_table, player, tmp_path):
     assert time.time() - 600 < consent["time"] < time.time()
 
 
+async def test_a_game_keeps_the_seat_of_someone_who_leaves(phone_table, player):
+    wire = phone_table.wire
+    ana, ben, _ = [await player(name) for name in ("Ana", "Ben", "Cy")]
+    await wire.mark("start")
+    await wire.until(lambda: wire.last("game")["phase"] == "playing")
+    for phone in (ana, ben):
+        await phone.view()
+        assert await phone.ask("DELETE", "/join/seat") == 200
+    assert await ana.ask("POST", "/join/call", {"sdp": "v=0"}) == 409
+    assert await ben.join("Benjamin") == 200
+    assert (await ben.view())["name"] == "Ben"
+    await player("Di")
+    await wire.until(lambda: wire.ids == ["M", "Ana", "Ben", "Cy", "Di"])
+
+
 async def test_the_host_reseats_removes_and_closes(phone_table, player):
     ana, ben, _ = [await player(name) for name in ("Ana", "Ben", "Cy")]
     await phone_table.wire.until(lambda: len(phone_table.wire.ids) == 4)
