@@ -20,6 +20,7 @@ from bridge.loop import race
 SILENCE_S = 1.5  # with nothing arriving, the phone counts as away
 AWAY = "nothing is arriving from the phone: it is locked, or off the Wi-Fi"
 WAITING_PICTURES = 3  # Wi-Fi delivers in bursts; with more waiting, the oldest is dropped
+HELD_PACKETS = 3  # of sound, which aiortc keeps back in case one is out of order
 MIN_SPACING = 0.6  # of the time between analysed frames, for a phone that sends more than asked
 
 log = logging.getLogger(__name__)
@@ -89,7 +90,8 @@ class PhoneReader:
                 self._arrival_s = self._now()
                 # Sound is sent when its last sample is in; a picture, at once.
                 length_s = frame.samples / frame.rate if isinstance(frame, av.AudioFrame) else 0
-                yield clock.place(frame.time, self._arrival_s - length_s), frame
+                start_s = self._arrival_s - (1 + HELD_PACKETS) * length_s
+                yield clock.place(frame.time, start_s), frame
 
     async def _listen(self, track: MediaStreamTrack) -> None:
         resampler = Resampler()
