@@ -38,13 +38,20 @@ HEADING = (
     "| Phones | CPU for each, ms a second | The service's CPU, ms a second | Seconds lost "
     "| Median delay, ms | p99 delay, ms | Frames analysed a second |\n" + "|---" * 7 + "|"
 )
-# Each browser starts its files when its camera opens, so all must open at the same moment.
+# Phones in one room hear a sound at once, but a browser starts its files when its devices open.
+# So each opens them at a set moment, after a rehearsal and by itself, since that takes up to a
+# second in a cold or busy browser. Its files begin at that moment of the table.
+APART_S = 4
 HELD_CAMERA = """if (navigator.mediaDevices) {
     const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
     const due = new Promise((resolve) => {
       window.openAt = (time) => setTimeout(resolve, 1000 * time - Date.now());
     });
-    navigator.mediaDevices.getUserMedia = async (wanted) => (await due, open(wanted));
+    navigator.mediaDevices.getUserMedia = async (wanted) => {
+      for (const track of (await open(wanted)).getTracks()) track.stop();
+      await due;
+      return open(wanted);
+    };
 }"""
 
 
@@ -106,7 +113,10 @@ def hosting(scratch: Path) -> Iterator[tuple[Command, str, Tap]]:
 
 async def four_browsers(table: Path, ids: list[str], scratch: Path) -> list[dict]:
     """Print the timings, and return the frames with their seconds counted as in the files."""
-    devices = [device_files(table / f"{id_}.mp4", scratch, seconds=SECONDS) for id_ in ids]
+    devices = [
+        device_files(table / f"{id_}.mp4", scratch, seconds=SECONDS, start_s=APART_S * seat)
+        for seat, id_ in enumerate(ids)
+    ]
     async with AsyncExitStack() as stack:
         run, link, tap = stack.enter_context(hosting(scratch))
         chromium = (await stack.enter_async_context(async_playwright())).chromium
@@ -123,9 +133,9 @@ async def four_browsers(table: Path, ids: list[str], scratch: Path) -> list[dict
             pages.append(page)
         start_time = tap.messages("roster")[-1]["start_time"]
         first = math.ceil(time.time() - start_time) + 2
-        for page in pages:
-            await page.evaluate("openAt", start_time + first)
-        await asyncio.sleep(SETTLE_S)
+        for seat, page in enumerate(pages):
+            await page.evaluate("openAt", start_time + first + APART_S * seat)
+        await asyncio.sleep(APART_S * len(pages) + SETTLE_S)
         print(HEADING)
         print(await load(run, tap, len(ids), start_time + first + SECONDS + 1 - time.time()))
         return [frame | {"second": frame["second"] - first} for frame in tap.frames()]

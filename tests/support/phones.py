@@ -22,14 +22,12 @@ from tests.support import program
 from tests.support.browser import FLAGS, PATIENCE_MS, PHONE
 
 
-def device_files(clip, folder, fps=10, seconds=60):
+def device_files(clip, folder, fps=10, seconds=60, start_s=0):
     """Return the flags with which Chromium plays a clip, in a loop, as its devices."""
     pictures, sound = folder / f"{clip.stem}.y4m", folder / f"{clip.stem}.wav"
     outputs = ["-r", str(fps), "-pix_fmt", "yuv420p", pictures, "-ar", "48000", sound]
-    subprocess.run(
-        [program("ffmpeg"), "-v", "error", "-y", "-t", str(seconds), "-i", clip, *outputs],
-        check=True,
-    )
+    inputs = ["-ss", str(start_s), "-t", str(seconds), "-i", clip]
+    subprocess.run([program("ffmpeg"), "-v", "error", "-y", *inputs, *outputs], check=True)
     return [
         "--use-fake-device-for-media-stream",
         f"--use-file-for-fake-video-capture={pictures}",
