@@ -6,7 +6,7 @@ import numpy as np
 from analyzer.perception.network import Singles
 from analyzer.perception.picture import Picture, Pixels, Window
 
-ZOOM = 0.65  # only the face itself, so that someone who passes beside a poster does not move it
+ZOOM = 0.5  # only eyes, nose and mouth, so that a passer-by or the next tile does not move it
 SIDE = 32
 MOVED = 6.0  # grey levels; noise and a new keyframe give up to 5, and someone who sits still 8 up
 SAME = 1.0  # grey levels between two frames of a frozen picture
