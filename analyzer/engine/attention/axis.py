@@ -16,9 +16,9 @@ from analyzer.common.arrays import Floats
 
 Grid = NDArray[np.float32]
 
-CUE_WORTH = 0.7  # the cues of successive looks are not independent
+CUE_WORTH = 0.5  # the cues of successive looks are not independent
 MEMORY_LOOKS = 300.0  # what was learnt fades over this many looks
-HABIT_LOOKS = 40.0  # the usual habits count as much as this many observed looks
+HABIT_LOOKS = 65.0  # the usual habits count as much as this many observed looks
 BUMP_CHANCE = 3e-4  # for each look, that the camera was moved
 UPKEEP_LOOKS = 5  # fading and bumps are applied this often, which is cheaper than at every look
 STRAY_DEG = 15.0  # a look that misses a target by more moves it no further
@@ -98,6 +98,11 @@ class Axis:
         if self._lessons % UPKEEP_LOOKS == 0:
             self._upkeep()
         self._update()
+
+    def miss_deg(self, fit: Fit, shares: Grid) -> float:
+        """Return how far a look lies off its target, given the [t, h] shares that targets have."""
+        miss_deg = float(((shares * fit.misses_deg) @ self.weights).sum())
+        return max(-STRAY_DEG, min(miss_deg, STRAY_DEG))
 
     def doubt(self) -> Grid:
         """Return the [t] variance of each target's direction."""

@@ -10,8 +10,9 @@ import numpy as np
 from analyzer.common.arrays import Bools, Floats
 from analyzer.engine.attention.axis import Grid
 from analyzer.engine.attention.fixations import Fixation, fixations
-from analyzer.engine.attention.gazer import Gazer
+from analyzer.engine.attention.gazer import FOCUS_PULL, Gazer
 from analyzer.engine.attention.geometry import seat_outlooks
+from analyzer.engine.attention.pulls import pooled
 from analyzer.engine.attention.room import RoomMap
 from analyzer.engine.attention.seating import Seating, SeatingCheck
 from analyzer.engine.attention.targets import ANYWHERE, OTHER_TARGETS
@@ -66,14 +67,17 @@ class LookReader:
             self._follow(self._room, faces)
         n, focus = self._n, self._focus(speaking, self._before)
         shares, uncued = np.full(focus.shape, np.nan), np.zeros(focus.shape)
+        followings = pooled([gazer.pull for gazer in self._gazers], FOCUS_PULL)
         for seat, (gazer, face) in enumerate(zip(self._gazers, faces, strict=True)):
+            gazer.following = followings[seat]
             if face:
                 uncued[seat], shares[seat] = gazer.read(fixations(face), focus[seat])
                 self._best_settled[seat] = np.fmax(self._best_settled[seat], gazer.settled())
         self._before = uncued[self._rows, self._columns[:, :n]]
         self._seconds += 1
         if self._checking:
-            self._check.see(uncued[:, :n], np.fmax(speaking, 0))
+            look_s = np.array([gazer.look_s for gazer in self._gazers])
+            self._check.see(uncued[:, :n], look_s, np.fmax(speaking, 0))
             if self._seconds >= self._review_s:
                 self._review_s += min(REVIEW_SHARE * self._seconds, MAX_REVIEW_S)
                 self._review()
@@ -91,7 +95,8 @@ class LookReader:
             if self._checking and target < n:
                 others = [[look] if look and i != target else [] for i, look in enumerate(looks)]
                 shares = self._shares(others, np.zeros(self._columns.shape, np.float32))
-                self._check.see(np.nan_to_num(shares[:, :n]), np.eye(n)[target], guided=True)
+                shares = np.nan_to_num(shares[:, :n])
+                self._check.see(shares, np.ones(n), np.eye(n)[target], guided=True)
         self._review()
         outcomes: list[Outcome] = []
         for seat, wrong in enumerate(self._misseated()):

@@ -10,7 +10,7 @@ Shapes: s seconds, n people, o orders. Rank n - 1 stands for oneself.
 
 from functools import cache
 from itertools import permutations
-from math import lgamma
+from math import lgamma, log
 from typing import NamedTuple
 
 import numpy as np
@@ -20,19 +20,24 @@ from analyzer.common.arrays import Bools, Floats
 
 Indices = NDArray[np.intp]
 
-AT_FOCUS = 0.5  # the share of looks at people that the common focus draws
-SPEAKER_FOCUS, NO_FOCUS = 0.85, 0.05  # chances that it is the speaker, and that there is none
-HABIT_S = 40.0  # a look counts against the person's habits, which start even for this long
-HELD_WORTH = 0.25  # of a second in which no look changes
+# The share of looks at people that the common focus draws is this over the number of seats, within
+# that range: a large table has more side talk, and its looks are read less surely.
+FOCUS_SEATS, AT_FOCUS = 3.0, (0.35, 0.75)
+# The chance that it is the speaker, at a table that follows speakers and at one that does not.
+SPEAKER_FOCUS = np.array([0.9, 0.0])
+NO_FOCUS = 0.05  # the chance that there is none
+HABIT_S = 20.0  # a look counts against the person's habits, which start even for this long
 GUIDED_WORTH = 4.0  # of a prompted look
 MEMORY_S = 300
 
 # The score by which another seating must beat the present one, and chance.
-ORDER_MARGIN = {True: 4.5, False: 2.5}  # by whether the order was stated
-MIRROR_MARGIN = 3.2
-MAX_CROWDING = 3.0  # past four seats, which are read less surely, those margins grow up to this
+ORDER_MARGIN = {True: 4.5, False: 2.0}  # by whether the order was stated
+# A camera's mirror image must beat leaving that person out, and by far the camera as it is: a true
+# mirror image is at odds with the table, and a calibration that is a seat off only vague.
+MIRROR_MARGIN, UNMIRRORED_MARGIN = 2.5, 7.0
+MAX_CROWDING = 2.0  # past four seats, which are read less surely, those margins grow up to this
 RETURN_MARGIN = 2.0  # once the seating as listed has been left
-SHUFFLE_MARGIN = 1.5  # more for a mixed order, for each factor of e in the number of them
+SHUFFLE_MARGIN = 2.0  # more for a mixed order, and again for each factor of e in their number
 MAX_SHUFFLED = 10  # at a larger table, only the reverse order is tried
 
 
@@ -57,29 +62,32 @@ class SeatingCheck:
         self._n = n = len(planned_deg)
         self._by_rank = planned_deg.argsort(axis=1)  # NaN sorts last
         self._round = round_
-        self._crowding = min(max(n / 4, 1) ** 2, MAX_CROWDING)
+        self._crowding = min(max(n / 4, 1), MAX_CROWDING)
+        self._at_focus = float(np.clip(FOCUS_SEATS / n, *AT_FOCUS))
         self._margin = ORDER_MARGIN[stated] * self._crowding
         self._fits = np.zeros((MEMORY_S, n, n), np.float32)  # of each person's look, by rank
-        self._focus = np.zeros((MEMORY_S, n), np.float32)
+        self._focus = np.zeros((MEMORY_S, n, len(SPEAKER_FOCUS)), np.float32)
         self._worth = np.zeros(MEMORY_S, np.float32)
         self._habits = np.full((n, n - 1), HABIT_S / max(n - 1, 1))
-        self._before = np.zeros((n, n - 1))
         self._seconds = 0
         self._likeliest = np.arange(n)
         self.seating = Seating(tuple(range(n)), (False,) * n)
 
-    def see(self, looks: Floats, speaking: Floats, *, guided: bool = False) -> None:
-        """Take a second's [n, n] looks at the seats as listed, and [n] speech or prompts."""
+    def see(self, looks: Floats, look_s: Floats, speaking: Floats, *, guided: bool = False) -> None:
+        """Take a second's [n, n] looks at the seats as listed, and [n] speech or prompts.
+
+        look_s: [n] how long each look has lasted. One that is held says less with every second, or
+        a single stare that happens to suit another seating would prove it.
+        """
         n, row = self._n, self._seconds % MEMORY_S
         ranked = np.take_along_axis(looks, self._by_rank[:, :-1], axis=1)
         self._habits += ranked - self._habits * (ranked.sum(axis=1, keepdims=True) / MEMORY_S)
         unusual = ranked * self._habits.sum(axis=1, keepdims=True) / self._habits
-        self._fits[row, :, :-1] = np.log1p(AT_FOCUS * (unusual - ranked.sum(axis=1, keepdims=True)))
-        spoken = SPEAKER_FOCUS * speaking / max(speaking.sum(), 1)
-        self._focus[row] = spoken + (1 - NO_FOCUS - spoken.sum()) / n
-        changed = min(np.abs(ranked - self._before).sum() / n, 1)
-        self._worth[row] = GUIDED_WORTH if guided else HELD_WORTH + (1 - HELD_WORTH) * changed
-        self._before = ranked
+        fits = np.log1p(self._at_focus * (unusual - ranked.sum(axis=1, keepdims=True)))
+        self._fits[row, :, :-1] = fits / np.maximum(look_s, 1)[:, None]
+        spoken = SPEAKER_FOCUS * speaking[:, None] / max(speaking.sum(), 1)
+        self._focus[row] = spoken + (1 - NO_FOCUS - spoken.sum(axis=0)) / n
+        self._worth[row] = GUIDED_WORTH if guided else 1
         self._seconds += 1
 
     def columns(self) -> Indices:
@@ -93,6 +101,8 @@ class SeatingCheck:
         options = [self._best_mirror(places, mirrored)]
         if self._round:
             options.append(self._best_order(places, mirrored))
+            if mirrored.any():
+                options.append(self._unmirrored_reverse(places, mirrored))
         lead, seating = max(options)
         if lead > 0:
             self.seating = seating
@@ -105,12 +115,20 @@ class SeatingCheck:
             self._climb(places, mirrored)
         orders = np.array([places, listed, -listed % n, self._likeliest])
         plain = (orders[:, None] == orders[1:3]).all(axis=2).any(axis=1)
-        shuffled = SHUFFLE_MARGIN * lgamma(n) * ~plain
+        shuffled = SHUFFLE_MARGIN * (1 + lgamma(n)) * ~plain
         present, *scores = self._order_scores(orders, mirrored) - shuffled
         margin = RETURN_MARGIN if self.seating.reordered else self._margin
         leads = np.subtract(scores, [present + RETURN_MARGIN, *[max(present, 0) + margin] * 2])
         best = tuple(orders[1 + leads.argmax()].tolist())
         return float(leads.max()), self.seating._replace(places=best)
+
+    def _unmirrored_reverse(self, places: Indices, mirrored: Bools) -> tuple[float, Seating]:
+        """A reversed order mirrors everyone, and may show in one person's looks first."""
+        reverse, unmirrored = -places % self._n, np.zeros_like(mirrored)
+        (present,) = self._order_scores(places[None], mirrored)
+        (score,) = self._order_scores(reverse[None], unmirrored)
+        seating = Seating(tuple(reverse.tolist()), tuple(unmirrored.tolist()))
+        return float(score - present - RETURN_MARGIN), seating
 
     def _best_mirror(self, places: Indices, mirrored: Bools) -> tuple[float, Seating]:
         """Return the best change of one camera, after the lead that it has beyond its margin."""
@@ -119,7 +137,10 @@ class SeatingCheck:
         now, flipped = (fits[:, people, self._ranks(places, m)] for m in (mirrored, ~mirrored))
         total = now.sum(axis=1, keepdims=True)
         present, ignored, changed = map(self._scores, (total, total - now, total - now + flipped))
-        rival = np.maximum(np.maximum(present, ignored), 0) + MIRROR_MARGIN * self._crowding
+        rival = np.maximum(
+            np.maximum(ignored, 0) + MIRROR_MARGIN * self._crowding,
+            present + UNMIRRORED_MARGIN * self._crowding,
+        )
         leads = changed - np.where(mirrored, present + RETURN_MARGIN, rival)
         best = tuple((mirrored ^ (people[:, 0] == leads.argmax())).tolist())
         return float(leads.max()), self.seating._replace(mirrored=best)
@@ -150,8 +171,9 @@ class SeatingCheck:
 
     def _scores(self, totals: NDArray[np.float32]) -> Floats:
         """Return [o] scores, given [s, o, n] how well all looks fit each person as the focus."""
-        mixed = (np.exp(totals.clip(max=60)) @ self._focus[: len(totals), :, None])[..., 0]
-        scores: Floats = self._worth[: len(totals)] @ np.log(NO_FOCUS + mixed)
+        mixed = np.exp(totals.clip(max=60)) @ self._focus[: len(totals)]
+        by_kind = np.tensordot(self._worth[: len(totals)], np.log(NO_FOCUS + mixed), 1)
+        scores: Floats = np.logaddexp.reduce(by_kind, axis=1) - log(len(SPEAKER_FOCUS))
         return scores
 
 

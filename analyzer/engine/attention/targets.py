@@ -15,34 +15,37 @@ DOWN, UP, ANYWHERE, CAMERA = range(-4, 0)
 OTHER_TARGETS = 4
 LEVEL = 3  # after down, up and anywhere
 
-PEOPLE_SHARE, SCREEN_SHARE, UP_SHARE, ANYWHERE_SHARE = 0.68, 0.2, 0.1, 0.05
+PEOPLE_SHARE, SCREEN_SHARE, UP_SHARE, ANYWHERE_SHARE = 0.68, 0.2, 0.18, 0.03
 DOWN_SHARE = 0.1  # at notes or hands, where there are no screens
 CAMERA_SHARE = 0.15  # of a room: toward an audience, or toward people with their backs to it
 
-YAW_SCATTER_DEG, SCREEN_SCATTER_DEG, WIDE_DEG, ANYWHERE_DEG = 6.8, 6.5, 30.0, 55.0
+YAW_SCATTER_DEG, SCREEN_SCATTER_DEG, WIDE_DEG, ANYWHERE_DEG = 6.2, 6.5, 25.0, 55.0
+DOWN_SCATTER_DEG = 15.0  # of looks down, where there is no screen to hold them
 CAMERA_SCATTER_DEG, CAMERA_SLACK_DEG = 12.0, 8.0
-YAW_SLACK_DEG = 2.3  # nobody sits exactly where the plan says
+# Nobody sits exactly where the plan says, and no curve suits everyone's widest turns.
+YAW_SLACK_DEG, SLACK_OF_BEARING, OTHER_SLACK_DEG = 1.3, 0.042, 2.3
 FIRM = 1e4  # the firmness of a target that does not move
 
 # Each of these gives a value for down, up, anywhere and level.
-PITCH_SCATTER_DEG = np.array([4.5, 4.5, 25.0, 5.5])
-PITCH_FIRMNESS = np.array([3.0, 6.0, FIRM, FIRM])
-PITCH_UPWARD = np.array([1, 2.0, 1, 1])  # however high, the ceiling is up
-HEIGHTS = np.array([-1, 0.7, 0, 0])  # as shares of the drop
+PITCH_SCATTER_DEG = np.array([3.3, 2.8, 25.0, 5.5])
+PITCH_FIRMNESS = np.array([3.0, 3.0, FIRM, FIRM])
+PITCH_UPWARD = np.array([1, 3.4, 1, 1.2])  # however high, the ceiling is up
+HEIGHTS = np.array([-1, 0, 0, 0])  # as shares of the drop
+RISES_DEG = np.array([0, 14.3, 0, 0])  # a screen's place says nothing of how far people look up
 ROOM_HEIGHTS = np.array([-1.2, 1, 0, 0])
 ROOM_PITCH_SCATTER_DEG = np.array([5.0, 6.0, 25.0, 9.0])  # some sit, some stand, some stoop
 
 # A tracker errs alike each time at one pose, so looks cluster more tightly than they should.
-YAW_CLUSTER_WORTH, PITCH_CLUSTER_WORTH = 0.3, 0.75
+YAW_CLUSTER_WORTH, PITCH_CLUSTER_WORTH = 0.45, 0.75
 
 OFFSETS_DEG = np.arange(-45.0, 46, 3.75)
 GAINS = np.geomspace(0.48, 1.1, 7)  # measured turn over true bearing
-USUAL_GAIN, GAIN_DOUBT = 0.82, 0.16  # the doubt is of the logarithm
+USUAL_GAIN, GAIN_DOUBT = 0.82, 0.12  # the doubt is of the logarithm
 ROOM_GAIN, ROOM_GAIN_DOUBT = 0.72, 0.25  # people who are side by side turn only part of the way
 MAX_ROOM_OFFSET_DEG = 16.0
-LIMIT_DEG = 74.0  # where the measured turn levels off
-SQUEEZED = 0.65  # the share of the scatter that is the person's own, and so levels off too
-EYE_YAW_WEIGHTS = np.array([0.0, 0.8])  # glasses or a small face make the eyes' signal noise
+LIMIT_DEG = 79.0  # where the measured turn levels off
+SQUEEZED = 0.5  # the share of the scatter that is the person's own, and so levels off too
+EYE_YAW_WEIGHTS = np.array([0.1, 0.8])  # glasses or a small face make the eyes' signal noise
 EYE_YAW_PRIOR = np.array([1.0, 0.2])
 EYE_PITCH_WEIGHT = 0.7
 
@@ -50,7 +53,7 @@ LEVELS_DEG = np.arange(-28.0, 45, 3)  # the pitch of a look at a person
 USUAL_LEVEL_DEG, LEVEL_DOUBT_DEG = 4.0, 10.0  # one's own camera is more often below the eyes
 ROOM_LEVEL_DEG, ROOM_LEVEL_DOUBT_DEG = -4.0, 5.0
 DROPS_DEG = np.array([17.0, 22.0, 27.0, 33.0])  # from there down to the screen
-USUAL_DROP_DEG, DROP_DOUBT_DEG = 22.0, 7.0
+USUAL_DROP_DEG, DROP_DOUBT_DEG = 22.0, 6.0
 
 CHANGE_CHANCE = 0.02  # that an earlier calibration no longer fits
 
@@ -100,11 +103,12 @@ def expected_yaws(outlook: Outlook) -> Expected:
     seen[CAMERA] = 0.0
     shrink = (1 + np.square(np.square(seen / LIMIT_DEG))) ** -0.25
     squeeze = np.sqrt(1 - SQUEEZED + SQUEEZED * np.square(shrink**5))  # by that curve's slope
-    squeeze[:DOWN] *= (GAINS[:, None] / USUAL_GAIN) ** 0.6  # who turns less errs less
-    down_deg = SCREEN_SCATTER_DEG if outlook.screen and not outlook.room else WIDE_DEG / 2
+    squeeze[:DOWN] *= (GAINS[:, None] / USUAL_GAIN) ** 0.3  # who turns less errs less
+    down_deg = SCREEN_SCATTER_DEG if outlook.screen and not outlook.room else DOWN_SCATTER_DEG
     others = [down_deg, WIDE_DEG, ANYWHERE_DEG, CAMERA_SCATTER_DEG]
     scatter = np.append(np.full(len(outlook.people_deg), YAW_SCATTER_DEG), others)
-    slack = np.append(np.hypot(outlook.slack_deg, YAW_SLACK_DEG), [YAW_SLACK_DEG] * OTHER_TARGETS)
+    slack = np.hypot(SLACK_OF_BEARING * bearings[:DOWN], YAW_SLACK_DEG)
+    slack = np.append(np.hypot(outlook.slack_deg, slack), [OTHER_SLACK_DEG] * OTHER_TARGETS)
     slack[CAMERA] = CAMERA_SLACK_DEG
     firmness = (scatter / slack) ** 2
     return Expected(
@@ -121,8 +125,10 @@ def pitch_axis(outlook: Outlook, earlier: Calibration | None) -> Axis:
     if earlier:
         drops, levels = _near(DROPS_DEG, earlier.drop_deg), _near(LEVELS_DEG, earlier.level_deg)
         start = _grid(np.ones(1), drops, levels) + CHANGE_CHANCE * prior
-    heights = ROOM_HEIGHTS if outlook.room else HEIGHTS
-    pitches = heights[:, None, None] * DROPS_DEG[:, None] + LEVELS_DEG
+    heights = np.outer(HEIGHTS, DROPS_DEG) + RISES_DEG[:, None]
+    pitches = (np.outer(ROOM_HEIGHTS, DROPS_DEG) if outlook.room else heights)[
+        ..., None
+    ] + LEVELS_DEG
     scatter = np.broadcast_to(scatter[:, None, None], pitches.shape)
     n = len(outlook.people_deg)  # people who are not yet placed will be
     usual = by_height(n) @ usual_shares(outlook._replace(in_view=np.full(n, float(n > 1))))
