@@ -4,6 +4,7 @@ from analyzer.perception import places
 from analyzer.perception.identity import Identities
 from analyzer.perception.picture import Picture
 from analyzer.perception.places import Region
+from analyzer.perception.prints import SAME_PERSON
 from analyzer.perception.signature import SURE
 from analyzer.perception.tracks import FaceTrack
 
@@ -23,7 +24,9 @@ def first_faces(
         track
         for track in identities.unclaimed(tracks)
         if all(person.memory.distance(track.look) > SURE for person in absent)
-        and not any(person.views and person.may_be(track, picture) for person in absent)
+        and all(
+            person.unlikeness(identities.view(track, picture)) > SAME_PERSON for person in absent
+        )
     ]
     free.sort(key=lambda track: track.window.side, reverse=True)
     if regions == [None]:

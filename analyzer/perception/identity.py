@@ -1,5 +1,6 @@
 """Decide which face is whose. In doubt, a face is nobody's: a gap is better than a swap."""
 
+import math
 from collections import deque
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from analyzer.perception import places
 from analyzer.perception.network import Singles
 from analyzer.perception.picture import Picture, Window
-from analyzer.perception.prints import SAME_PERSON, SAME_PLACE, person_print, unlikeness
+from analyzer.perception.prints import SAME_PLACE, Sight, person_print, unlikeness
 from analyzer.perception.signature import FAINT, LIKELY, NOVEL, SURE, Memory, Scene
 from analyzer.perception.tracks import FaceTrack
 
@@ -18,6 +19,7 @@ HOME_FAVOUR = 0.85  # scales the distance to a person whose seat the face is in
 CLEAR = 0.75  # a match must be this much nearer than every rival
 OVERRULE = 0.5  # a match this much nearer ends even a steady track, as after a cross-fade
 CROWDED = 0.8  # in sides: a face this near is in the crop, so the look is not learnt
+COVERED = 0.5  # and one this near may hide theirs, so no print is made
 PASSING_S = 4.0  # looks learnt this lately may be of someone who passed in front
 NEWLY_MET_S = 1.5  # every frame is learnt for this long, since the first may be blurred or covered
 # Where seats are fixed, a face that matches nobody is taken to be the seat's owner after a while,
@@ -28,7 +30,10 @@ BUMP_S = 0.6  # a face that appears this soon after another vanished was moved, 
 # the first: soon if that was a glimpse, and otherwise after three times as long, and at least 20 s.
 GLIMPSE_S, OUTSTAY, OUTSTAY_S = 2.0, 3, 20.0
 CENTRAL = 0.3  # of the way from the picture's middle to its edge
-VIEWS = 40  # prints kept of each person in a shared picture, one a second
+VIEWS, NEW_VIEW = 40, 0.15  # prints kept of each person in a shared picture, and how unlike
+# A stranger may come to a person's very place, so a face must be this like their prints. Where
+# light and cameras make everyone alike, it must also be this much nearer than to the others'.
+RECOGNISED, DISTINCT = 0.4, 0.7
 
 
 class Known:
@@ -41,18 +46,22 @@ class Known:
         self.home = self.last = track.window  # where they usually are, and were last seen
         self.scene: Scene | None = None
         self.views: deque[Singles] = deque(maxlen=VIEWS)
+        self.sight: Sight | None = None  # the latest that could be trusted
         self.met_s = self.learnt_s = self.seen_s = time_s
 
     def at_home(self, track: FaceTrack) -> bool:
         scale = track.window.side / self.home.side
         return track.window.apart(self.home) < HOME_RADIUS and 1 / HOME_SCALE < scale < HOME_SCALE
 
-    def may_be(self, track: FaceTrack, picture: Picture) -> bool:
-        """Tell them from a stranger, who in a shared picture may come to their very place."""
-        if not self.views:
-            return True
-        limit = SAME_PLACE if track is self.previous and track.step < LIKELY else SAME_PERSON
-        return unlikeness(person_print(picture, track.window)[None], np.array(self.views)) < limit
+    def remember(self) -> None:
+        """Keep a print of the latest sight, if it shows something new."""
+        if self.sight:
+            view, self.sight = person_print(self.sight), None
+            if self.unlikeness(view) > NEW_VIEW:
+                self.views.append(view)
+
+    def unlikeness(self, view: Singles) -> float:
+        return unlikeness(view[None], np.array(self.views)) if self.views else 1.0
 
     def distance(self, track: FaceTrack) -> float:
         far = min(self.memory.distance(track.look), track.step if track is self.previous else 1)
@@ -66,6 +75,8 @@ class Identities:
         self.people: list[Known | None] = [None] * count
         self.known: list[Known] = []
         self.fixed_seats = fixed_seats
+        self._shared = count > 1 or not fixed_seats
+        self._views: dict[FaceTrack, Singles] = {}  # of this picture, made when first needed
 
     @property
     def complete(self) -> bool:
@@ -79,12 +90,19 @@ class Identities:
         claimed = {person.track for person in self.known}
         return [track for track in tracks if track not in claimed]
 
+    def view(self, track: FaceTrack, picture: Picture) -> Singles:
+        if track not in self._views:
+            self._views[track] = person_print(Sight(picture, track.window, track.mesh))
+        return self._views[track]
+
     def release(self, tracks: list[FaceTrack]) -> None:
         """Take from each person a track that is lost, or that may have jumped to another face."""
+        self._views.clear()
         for person in self.known:
             person.previous = track = person.track
             if track and not (track.step < SURE and track in tracks):
                 person.track = None
+                person.remember()
 
     def match(self, tracks: list[FaceTrack], picture: Picture, time_s: float) -> None:
         """Give unclaimed faces to missing people, where each is clearly the other's best match."""
@@ -106,23 +124,33 @@ class Identities:
             if not (track := person.track):
                 continue
             person.last, person.seen_s, track.since_s = track.window, time_s, time_s
-            near = (other for other in tracks if other.window.apart(track.window) < CROWDED)
-            trusted = person.at_home(track) and all(other is track for other in near)
-            if trusted:
+            gaps = (other.window.apart(track.window) for other in tracks if other is not track)
+            room = min(gaps, default=math.inf) if person.at_home(track) else 0
+            if trusted := room >= CROWDED:
                 person.memory.latest = track.look
+            if self._shared and (room >= COVERED or not person.views):
+                person.sight = Sight(picture, track.window, track.mesh)
             if time_s - person.learnt_s < 1 and time_s - person.met_s > NEWLY_MET_S:
                 continue
             person.learnt_s = time_s
             if self._overruled(person, track):
-                person.track, person.memory.latest = None, person.memory.first
+                person.track, person.sight, person.memory.latest = None, None, person.memory.first
                 continue
-            if trusted and len(self.people) > 1:
-                person.views.append(person_print(picture, track.window))
+            person.remember()
             if trusted:
                 person.memory.learn(track.look, time_s)
                 person.scene = None if self.fixed_seats else Scene(picture, track.window)
             moved = zip(person.home, track.window, strict=True)
             person.home = Window(*(old + HOME_FOLLOWS * (new - old) for old, new in moved))
+
+    def _may_be(self, person: Known, track: FaceTrack, picture: Picture) -> bool:
+        """Tell the person from a stranger."""
+        if not person.views:
+            return True
+        own = person.unlikeness(view := self.view(track, picture))
+        others = (other.unlikeness(view) for other in self.known if other is not person)
+        limit = SAME_PLACE if track is person.previous and track.step < LIKELY else RECOGNISED
+        return own < limit and all(own < DISTINCT * other for other in others)
 
     def _overruled(self, person: Known, track: FaceTrack) -> bool:
         others = [p.memory.settled_distance(track.look) for p in self.known if p is not person]
@@ -147,7 +175,7 @@ class Identities:
             return None
         far = {(person, track): person.distance(track) for person in self.known for track in tracks}
         pairs = [(p, t) for p, t in far if not p.track and far[p, t] < self._limit(p, t)]
-        pairs = [(person, track) for person, track in pairs if person.may_be(track, picture)]
+        pairs = [(person, track) for person, track in pairs if self._may_be(person, track, picture)]
         for person, track in sorted(pairs, key=far.__getitem__):
             # Someone who is tracked elsewhere is a weaker rival, but a call may show them twice.
             likely, others = far[person, track] < LIKELY, [p for p in self.known if p is not person]
@@ -176,7 +204,7 @@ class Identities:
             return True
         if track.bystander or any(p.distance(track) < min(own, LIKELY) for p in self.known):
             return False
-        if not person.may_be(track, picture):
+        if not self._may_be(person, track, picture):
             return False
         if not self.fixed_seats:
             return seated and person.scene is not None and person.scene.unchanged(picture)

@@ -84,6 +84,23 @@ def test_a_stranger_before_the_same_wall_is_not_them(layout):
     assert [bool(face) for face in leaves] == [True] * 2 + [False] * 7
 
 
+def test_a_stranger_is_not_someone_whose_face_nearly_touches_the_next_tiles():
+    first, below, stranger = (clip(f"talking/{n}.mp4") for n in ("glasses", "dim", "studio_512"))
+    tiles = ([(first if i < 10 else stranger)[i], below[i]] for i in range(20))
+    images = (gallery(pair, columns=1, size=(320, 280)) for pair in tiles)
+    leaves, stays = watch(images, meeting_of(2, layout="call"))
+    assert all(stays)
+    assert [bool(face) for face in leaves] == [True, False]
+
+
+@pytest.mark.parametrize(("person", "stranger"), [(1, 5), (7, 6), (9, 6)])
+def test_a_look_alike_in_the_same_studio_is_not_them(person, stranger):
+    before, after = (gallery([head(p), head(4)], size=(640, 240)) for p in (person, stranger))
+    leaves, stays = watch([before] * 4 + [after] * 4, meeting_of(2, layout="call"), fps=2)
+    assert all(stays)
+    assert [bool(face) for face in leaves] == [True, True, False, False]
+
+
 @pytest.mark.parametrize("regions", [None, QUARTERS])
 def test_a_call_that_begins_in_speaker_view_names_nobody_until_the_gallery(regions):
     counts = followed((10, [2]), (12, IN_ORDER), regions=regions)

@@ -13,7 +13,7 @@ from analyzer.perception.mesh import open_landmarker
 from analyzer.perception.motion import STIR_S, Motion, same_features
 from analyzer.perception.network import Singles
 from analyzer.perception.picture import Picture, Pixels, Window
-from analyzer.perception.prints import SAME_VIEW, person_print, unlikeness
+from analyzer.perception.prints import SAME_VIEW, colour_print, unlikeness
 from analyzer.perception.readings import FaceReader
 from analyzer.perception.signature import FAINT, SURE, distance
 from analyzer.perception.survey.lookout import Lookout
@@ -70,8 +70,8 @@ class _Follower:
             distance(earlier, track.look) < FAINT or same_features(rgb, track.mesh.rgb)
         ):
             return True
-        views = np.array([*self.stint.views, person_print(*self._last)])
-        return unlikeness(person_print(picture, track.window)[None], views) < SAME_VIEW
+        views = np.array([*self.stint.views, colour_print(*self._last)])
+        return unlikeness(colour_print(picture, track.window)[None], views) < SAME_VIEW
 
     def add(self, picture: Picture, time_s: float) -> None:
         stint, track = self.stint, self.track
@@ -86,7 +86,7 @@ class _Follower:
             if len(stint.views) == VIEWS:
                 del stint.views[1::2]
                 self._every_s *= 2
-            stint.views.append(person_print(picture, track.window))
+            stint.views.append(colour_print(picture, track.window))
             stint.portrait = max(stint.portrait, (track.mesh.presence, time_s, track.window))
 
 
