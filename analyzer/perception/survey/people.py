@@ -8,6 +8,7 @@ from statistics import median
 
 import numpy as np
 
+from analyzer.perception.motion import STIR_S
 from analyzer.perception.picture import Window
 from analyzer.perception.prints import SAME_PERSON, SAME_PLACE, SAME_VIEW, unlikeness
 from analyzer.perception.survey.stints import Stint
@@ -63,10 +64,16 @@ def find_people(stints: Sequence[Stint], length_s: float) -> list[Person]:
     groups: list[Person] = []
     for batch in itertools.batched(_alone(stints), BATCH, strict=False):
         groups = _merged(groups, batch, min_s)[:KEPT]
-    people = [person for person in groups if person.seen_s >= min_s]
+    people = [person for person in groups if min(person.seen_s, _astir_s(person)) >= min_s]
     lively = [person for person in people if _lively(person)]
     # With nobody livelier, a face that only sways is taken for a person.
     return lively or [p for p in people if any(s.moved_s is not None for s in p.stints)]
+
+
+def _astir_s(person: Person) -> float:
+    """Leave out the time after the last move. A still may stir at first, as a codec sharpens it."""
+    ends_s = ((s, s.start_s if s.moved_s is None else s.moved_s) for s in person.stints)
+    return sum(min(_span_s(stint), end_s + STIR_S - stint.start_s) for stint, end_s in ends_s)
 
 
 def _lively(person: Person) -> bool:

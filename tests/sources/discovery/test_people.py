@@ -49,3 +49,8 @@ def test_photographs_and_passers_by_are_nobody():
         frozenset([person.number])
     }
     assert find_people([photograph], 2) == []
+
+
+def test_a_banner_that_stirs_only_while_the_codec_sharpens_it_is_nobody():
+    person, banner = stint(0, 3, 57), stint(1, 0, 3, moved_s=0.6)
+    assert groups(find_people([person, banner], 60)) == {frozenset([person.number])}
