@@ -1,6 +1,7 @@
 """What lips tell of speech: how much they move, and how well they follow a sound."""
 
 from collections.abc import Sequence
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,8 @@ LIP_THICKNESS = 0.008
 STILL, UNDECIDED, LIVELY = 0.025, 0.125, 0.33
 MOVEMENT_EVIDENCE = 1.5  # in natural logarithms of the odds, for each factor of e past UNDECIDED
 STILL_EVIDENCE = MOVEMENT_EVIDENCE * np.log(STILL / UNDECIDED)
+# Near profile the mesh guesses at the lips, and shut ones flicker as if they talked.
+TURNED_DEG, TURNED_TRUST = (45.0, 60.0), (1.0, 0.3)
 
 LEADS = (-2, -1, 0, 1, 2, 3)  # slots by which the picture may be ahead of the sound
 LEAD_PRIOR = np.array([0.02, 0.17, 0.45, 0.28, 0.06, 0.02])
@@ -52,7 +55,10 @@ class LipReader:
         self._gaps, self._level_db = gaps, level_db
         movement = np.sort(np.abs(np.diff(gaps)))[:, :-JOLTS].mean(axis=1)
         relative = (movement / (gaps.min(axis=1) + LIP_THICKNESS)).clip(STILL, LIVELY)
-        return LipCues(movement, MOVEMENT_EVIDENCE * np.log(relative / UNDECIDED), in_step)
+        talking = MOVEMENT_EVIDENCE * np.log(relative / UNDECIDED)
+        turns_deg = [abs(median(face.yaw_deg)) if face and face.yaw_deg else 0 for face in faces]
+        trust = np.interp(turns_deg, TURNED_DEG, TURNED_TRUST)
+        return LipCues(movement, np.minimum(talking, trust * talking), in_step)
 
 
 class LipsAlone:

@@ -17,6 +17,7 @@ RECENT_FLOOR = -2.0  # whoever was silent a second ago may well begin now
 
 # Lips that move. A habit such as chewing lasts, so this evidence does not grow with time.
 MOVING, MOVING_HALF_S = 3.5, 2.0
+MOST_MOVING = 2.2  # livelier lips than a quiet talker's may be laughing, or on a muted microphone
 # Lips that move more while the voice speaks than otherwise.
 CONTRAST, CONTRAST_HALF_S, LEAST_CONTRAST = 5.0, 12.0, 0.25
 # Lips that follow the voice's syllables. They may not show it, as when the picture lags.
@@ -55,7 +56,7 @@ class VoiceRecord:
         """Return [n], the evidence of all that is remembered."""
         speaking, silent = self._talking / (self._seen_s + 1e-9)
         seen_s, both_s = self._seen_s[0], self._seen_s.min(axis=0)
-        moving = MOVING * speaking * seen_s / (seen_s + MOVING_HALF_S)
+        moving = np.minimum(MOVING * speaking * seen_s / (seen_s + MOVING_HALF_S), MOST_MOVING)
         contrast = (speaking - silent - LEAST_CONTRAST) * both_s / (both_s + CONTRAST_HALF_S)
         each = _correlated(self._in_step[..., None], seen_s[:, None, None], IN_STEP)
         each += np.log(LEAD_PRIOR[:, None] * IN_STEP_PRIOR)

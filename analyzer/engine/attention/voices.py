@@ -5,6 +5,7 @@ Arrays over people have one more place at the end, for somebody whose lips are n
 
 import itertools
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,8 @@ OTHER_FACE, NO_FACE = -6.0, -3.5  # the most that a tie weighs against what lips
 ROUNDS = 4  # in which voices give way to each other
 SETTLING_S = 8.0  # the longer a voice has spoken, the less a few seconds change whose it is
 HANDOVER_S = 0.25  # voices that overlap for longer are two people's
-SURE = 0.8
+TOGETHER_S = 1.0  # and so are those that do for this long in all, over any number of handovers
+SURE, TOSS_UP = 0.8, 0.6
 MOSTLY = 0.75  # of all unseen speech, for a voice to be that of the one person who is out of view
 OUT_OF_VIEW = 0.3  # lips seen for less of a voice's speech than this
 
@@ -43,6 +45,17 @@ class Tie(NamedTuple):
     @property
     def owner(self) -> int:
         return int(self.chances.argmax())
+
+    @property
+    def has_face(self) -> bool:
+        """A voice that has said little is not given to a face on a toss-up."""
+        decided = self.spoken_s >= SETTLING_S or float(self.chances.max()) >= TOSS_UP
+        return decided and self.owner < len(self.chances) - 1
+
+    @property
+    def contenders(self) -> Bools:
+        """[n]: whose it may well be."""
+        return self.chances[:-1] > 1 - SURE
 
 
 class Speaker(NamedTuple):
@@ -91,6 +104,10 @@ class VoiceTies:
                     unknown |= unseen if unseen.any() else free
                     continue
                 seat = int(unseen.argmax())
+            elif (tie := self.ties.get(voice)) and not tie.has_face:
+                unknown |= sharing & self.voiceless(but=voice) & ~seen | tie.contenders
+                unknown[seat] = True
+                continue
             speaking[seat] += shares[voice]
         return np.where(unknown & (speaking == 0), np.nan, speaking.clip(max=1))
 
@@ -128,6 +145,20 @@ class VoiceTies:
         ]
         return ~np.isin(np.arange(self._n), owners)
 
+    def spoken_over(self, voice: int) -> Bools:
+        """Return [n]: who is known to have a voice that has spoken together with this one."""
+        over_s = self._records[voice].over_s
+        owners = [
+            tie.owner
+            for v, tie in self.ties.items()
+            if v != voice and tie.chances.max() > SURE and over_s[v] > TOGETHER_S
+        ]
+        return np.isin(np.arange(self._n), owners)
+
+    def read_s(self, voice: int) -> Floats:
+        """Return [n]: for how much of a voice's speech each person's lips were in view."""
+        return self._records[voice].seen_share * self._records[voice].spoken_s
+
     def _prior(self, voice: int, seen: Bools) -> Floats:
         if voice not in self.ties:
             return np.append(np.where(seen, 0, -np.inf), 0)
@@ -151,15 +182,25 @@ class VoiceTies:
         clash = AT_ONCE * over / (over + AT_ONCE_HALF)
         clash += SECOND_VOICE * spoken_s / (spoken_s + SETTLING_S)
         np.fill_diagonal(clash, 0)
-        chances = np.zeros_like(evidence)
-        for _, voice in itertools.product(range(ROUNDS), np.argsort(-spoken_s)):
-            taken = np.append(clash[voice] @ chances[:, :-1], 0)
-            chances[voice] = _softmax(evidence[voice] + taken)
+        # The voice that chooses first may take another's face, so the second longest tries too.
+        order = np.argsort(-spoken_s).tolist()
+        orders = [order, order[1:] + order[:1]] if count > 1 else [order]
+        _, chances = max((_shared_out(evidence, clash, o) for o in orders), key=itemgetter(0))
         self.ties = {v: Tie(chances[i], spoken_s[i]) for i, v in enumerate(self._records)}
 
     def _only_unseen(self, voice: int) -> bool:
         unseen_s = {v: tie.spoken_s for v, tie in self.ties.items() if tie.owner == self._n}
         return voice not in self.ties or unseen_s.get(voice, 0) > MOSTLY * sum(unseen_s.values())
+
+
+def _shared_out(evidence: Floats, clash: Floats, order: list[int]) -> tuple[float, Floats]:
+    """Let voices choose faces in turn (mean field). Return the result's merit and its chances."""
+    chances = np.zeros_like(evidence)
+    for _, voice in itertools.product(range(ROUNDS), order):
+        chances[voice] = _softmax(evidence[voice] + np.append(clash[voice] @ chances[:, :-1], 0))
+    own, faces = chances > 0, chances[:, :-1]
+    alone = chances[own] @ (evidence[own] - np.log(chances[own]))
+    return float(alone + np.vdot(faces, clash @ faces) / 2), chances
 
 
 def _overlap(shares: Shares, voice: int, other: int) -> float:

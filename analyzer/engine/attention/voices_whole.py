@@ -9,12 +9,13 @@ import numpy as np
 from analyzer.common.arrays import Bools, Floats
 from analyzer.engine.attention.lips import STILL_EVIDENCE, LipReader
 from analyzer.engine.attention.speech import VOICED, shares_of
-from analyzer.engine.attention.voices import SETTLING_S, SURE, Tie, VoiceTies
+from analyzer.engine.attention.voices import SETTLING_S, VoiceTies
 from bridge.messages import Event, Face
 from bridge.messages.event import VOICE_SLOTS, Voices
 
 LEAST_S = 2.0  # beside faces, an unseen voice that speaks less is nobody
-TOSS_UP = 0.6
+READ_S = 2.0  # lips must be seen for this much of a voice's speech to show that it is not theirs
+OPEN = 1 / 3  # a face with this chance may have a voice, however long its lips were read
 # One face is not the only speaker if, for this share of the speech, it is still for a while.
 STILL_SHARE, STILL_RUN_S, STILL = 0.1, 3, 0.7 * STILL_EVIDENCE
 
@@ -39,35 +40,40 @@ def speaking_of(
             veiled_s[voice] += share * np.isnan(cues.talking) * [bool(face) for face in shown]
     ties.settle(np.ones(n, bool))
 
-    faceless = [v for v in spoken_s if v in ties.ties and _has_no_face(ties.ties[v], n)]
-    doubted = {v: _might_own(ties, v, veiled_s[v] > spoken_s[v] / 2) for v in faceless}
+    faceless = [v for v in spoken_s if v in ties.ties and not ties.ties[v].has_face]
+    doubted = {v: _might_own(ties, v, veiled_s[v]) for v in faceless}
     people = [v for v in faceless if not n or (spoken_s[v] >= LEAST_S and not doubted[v].any())]
 
     speaking = np.zeros((len(seconds), n + len(people)))
     for row, (cues, shares) in zip(speaking, seconds, strict=True):
         unknown = np.zeros(n, bool)
         for voice, (seat, _) in ties.speakers(cues, shares, ~np.isnan(cues.talking)).items():
-            if seat < n and not np.any(doubted.get(voice)):
+            suspects = doubted.get(voice, np.zeros(n, bool))
+            if seat < n and not suspects[seat]:
                 row[seat] += shares[voice]
             elif voice in people:
                 row[n + people.index(voice)] += shares[voice]
             else:
-                unknown |= doubted.get(voice, False)
+                unknown |= suspects & ~(cues.talking < STILL)
         row[:n][unknown & (row[:n] == 0)] = np.nan
     speaking[len(level_db) :] = speaking[np.flatnonzero(np.isnan(level_db[:, 0]))] = np.nan
     return speaking.clip(max=1)
 
 
-def _has_no_face(tie: Tie, n: int) -> bool:
-    """A voice that says little is not given to a face on a toss-up."""
-    return tie.owner == n or (tie.spoken_s < SETTLING_S and float(tie.chances.max()) < TOSS_UP)
+def _might_own(ties: VoiceTies, voice: int, veiled_s: Floats) -> Bools:
+    """Return [n]: whose a voice may be although no lips show it. Nobody, if it is someone else's.
 
-
-def _might_own(ties: VoiceTies, voice: int, veiled: Bools) -> Bools:
-    """Return [n]: whose a voice may be although no lips show it, as in profile or a short clip."""
-    chances, spoken_s = ties.ties[voice]
-    undecided = (chances[:-1] > 1 - SURE) & (spoken_s < SETTLING_S)
-    return (ties.voiceless(but=voice) & veiled) | undecided
+    It is not a person's if their lips say so, or if it speaks over their voice. Having another
+    voice clears only someone who was out of view, since one voice is often split into two.
+    """
+    chances, spoken_s = tie = ties.ties[voice]
+    read_s = ties.read_s(voice)
+    brief = (spoken_s < SETTLING_S) | (read_s < spoken_s / 2)
+    undecided = (tie.contenders & brief) | (chances[:-1] > OPEN)
+    enough_s = min(READ_S, spoken_s / 2)
+    unread = (read_s < enough_s) & ~ties.spoken_over(voice)
+    suspected = undecided | (unread & (ties.voiceless(but=voice) | (veiled_s >= enough_s)))
+    return (undecided | unread) & suspected.any()
 
 
 def others_speak(events: Iterable[Event]) -> bool:

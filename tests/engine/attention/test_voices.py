@@ -82,3 +82,31 @@ def test_one_face_tells_whether_somebody_else_speaks(n):
     pairs = zip(talk.room, talk.faces, strict=True)
     events = [Event(participant="P", second=0, voice=room, face=faces[0]) for room, faces in pairs]
     assert others_speak(events) == (n > 1)
+
+
+def test_a_voice_heard_while_no_face_is_shown_may_be_anyones_who_has_none():
+    talk = Talk(2)
+    narrated = np.arange(120) >= 100
+    for second, room in enumerate(talk.room):
+        room.voices = {9: [True] * 10} if narrated[second] else room.voices
+        room.voices.pop(8, None)
+    talk.faces[100:] = [[None] * 2] * 20
+    found = talk.found(seen=2)
+    assert found.shape[1] == 2
+    assert np.array_equal(np.isnan(found[:, 1]), narrated)
+
+
+def test_a_second_voice_of_someone_in_profile_makes_no_new_person():
+    talk = Talk(1)
+    talk.faces[:60] = [[replace(face, lips=[])] for (face,) in talk.faces[:60]]
+    for room in talk.room[:60]:
+        room.voices = {9: [True] * 10} if room.voices else {}
+    expected = np.where(talk.truth & (np.arange(120) < 60)[:, None], np.nan, talk.truth)
+    np.testing.assert_equal(talk.found(seen=1), expected)
+
+
+def test_a_new_voice_that_two_faces_may_have_is_unknown_live():
+    talk = Talk(1)
+    talk.faces = [[face, face] for (face,) in talk.faces]
+    first = np.flatnonzero(talk.truth)[:5]
+    assert np.isnan(talk.listed(seen=2, listed=2)[first]).all()
