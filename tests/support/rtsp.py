@@ -25,6 +25,12 @@ USER, PASSWORD = (
 )  # needed to read a path that starts with "l", such as "locked"
 
 
+def due_s(packet):
+    """Sound leaves a camera when its last sample is in."""
+    sound = packet.duration if packet.stream.type == "audio" else 0
+    return float((packet.dts + sound) * packet.time_base)
+
+
 class Camera:
     """Loops a file. Each start is a new stream whose timestamps begin again."""
 
@@ -51,9 +57,7 @@ class Camera:
                 self.began_s = time.monotonic()
                 sending.set()
                 for packet in self._looped(round(file.duration / av.time_base)):
-                    sound = packet.duration if packet.stream.type == "audio" else 0
-                    due_s = self.began_s + float((packet.dts + sound) * packet.time_base)
-                    if self._stop.wait(max(due_s - time.monotonic(), 0)):
+                    if self._stop.wait(max(self.began_s + due_s(packet) - time.monotonic(), 0)):
                         return
                     packet.stream = copies[packet.stream.index]
                     out.mux(packet)
@@ -61,8 +65,9 @@ class Camera:
     def _looped(self, length_s):
         for start_s in itertools.count(0, length_s):
             with av.open(self._path) as file:
-                for packet in file.demux():
-                    if packet.size and 0 <= packet.pts * packet.time_base < length_s:
+                # A file may store a second of pictures before their sound.
+                for packet in sorted((p for p in file.demux() if p.size), key=due_s):
+                    if 0 <= packet.pts * packet.time_base < length_s:
                         shift = round(start_s / packet.time_base)
                         packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
                         yield packet

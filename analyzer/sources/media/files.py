@@ -63,12 +63,10 @@ def file_sound(source: MediaSource, note: Callable[[str], None]) -> Timed[Sample
     with open_file(source) as container:
         if (stream := audio_stream(container)) is None:
             return
-        timeline, resampler = PacketReader(container, stream), Resampler()
-        for time_s, packet in timeline.packets(from_s=-source.offset_s):
-            try:
-                yield from resampler.decode(time_s + source.offset_s, packet)
-            except av.FFmpegError:
-                timeline.lose(time_s)
+        timeline = PacketReader(container, stream)
+        packets = timeline.packets(from_s=-source.offset_s)
+        for time_s, samples in Resampler().decode(packets, timeline.lose):
+            yield time_s + source.offset_s, samples
         if losses := timeline.losses():
             note(losses)
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import logging
-import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -12,6 +11,7 @@ from av.stream import Stream
 from av.video.stream import VideoStream
 
 from analyzer.perception.voice import Samples
+from analyzer.sources.media.batches import Batch, in_batches
 from analyzer.sources.media.containers import Packet, read_only, wanted_streams
 from analyzer.sources.media.intake import MediaAnalyzer
 from analyzer.sources.media.keep import Keepers
@@ -23,7 +23,6 @@ from bridge.errors import UserError
 FIRST_RETRY_S = 0.25
 LAST_RETRY_S = 2.0  # short, so that a camera is back within 5 s of its return
 REFUSED_RETRY_S = 10.0  # cameras lock an account that keeps failing to log in
-QUEUE_PACKETS = 64
 CLOSE_WAIT_S = 1.0  # a thread stuck in a dead connection is left to time out by itself
 
 log = logging.getLogger(__name__)
@@ -95,48 +94,43 @@ class LiveReader:
             streams: list[Stream] = [stream for stream in (video, audio) if stream is not None]
             read_only(container, *streams)
             analyse = stack.enter_context(self._analysis(video)) if video else None
+            listen = stack.enter_context(self._listening()) if audio else None
             keeper = stack.enter_context(self._keepers.keep(self._source, streams))
-            resampler = Resampler()
             for time_s, packet in live_packets(container, streams, self._now):
                 if packet.stream is streams[0] and not self._arriving():
                     return
                 if keeper:
                     keeper.write(time_s, packet)
-                if analyse and packet.stream is video:
-                    analyse(time_s, packet)
-                    continue
-                with contextlib.suppress(av.FFmpegError):  # a damaged packet leaves a gap
-                    for run in resampler.decode(time_s, packet):
-                        self._hear(*run)
+                if offer := analyse if packet.stream is video else listen:
+                    offer(time_s, packet)
+
+    def _listening(self) -> contextlib.AbstractContextManager[Callable[[float, Packet], object]]:
+        resampler = Resampler()
+
+        def work(batch: Batch, _: float) -> None:
+            for run in resampler.decode(batch):
+                self._hear(*run)
+
+        return in_batches(work, self._now)
 
     @contextlib.contextmanager
-    def _analysis(self, stream: VideoStream) -> Iterator[Callable[[float, Packet], None]]:
-        """Give a function that queues a packet, so that slow analysis never delays reading."""
-        packets: queue.Queue[tuple[float, Packet] | None] = queue.Queue()
+    def _analysis(self, stream: VideoStream) -> Iterator[Callable[[float, Packet], object]]:
         decoder = self._intake.decoder(stream)
         broken = False
 
-        def work() -> None:
-            for item in iter(packets.get, None):
+        def work(batch: Batch, due_s: float) -> None:
+            frames = []
+            for item in batch:
                 # A stream joined between keyframes cannot be decoded until the next one.
                 with contextlib.suppress(av.FFmpegError):
-                    for time_s, frame in decoder.decode(*item):
-                        self._intake.see(time_s, frame)
+                    frames += decoder.decode(*item, due_s)
+            for time_s, frame in frames:
+                self._intake.see(time_s, frame)
 
         def offer(time_s: float, packet: Packet) -> None:
             nonlocal broken
-            if not thread.is_alive():
-                raise RuntimeError("the analysis of pictures crashed")
-            broken = packets.qsize() >= QUEUE_PACKETS or (broken and not packet.is_keyframe)
-            if broken:
-                self._intake.link.drops += 1
-            else:
-                packets.put((time_s, packet))
+            broken = (broken and not packet.is_keyframe) or not queue(time_s, packet)
+            self._intake.link.drops += broken
 
-        thread = threading.Thread(target=work, name="analysis", daemon=True)
-        thread.start()
-        try:
+        with in_batches(work, self._now) as queue:
             yield offer
-        finally:
-            packets.put(None)
-            thread.join()

@@ -61,10 +61,15 @@ class PictureDecoder:
         self._last_slot = -math.inf
         self._needs_keyframe = False
 
-    def decode(self, time_s: float, packet: Packet) -> list[tuple[float, av.VideoFrame]]:
-        """Take a packet shown at meeting time `time_s`; return frames with rising times."""
+    def decode(
+        self, time_s: float, packet: Packet, due_s: float = -math.inf
+    ) -> list[tuple[float, av.VideoFrame]]:
+        """Take a packet shown at meeting time `time_s`; return frames with rising times.
+
+        One that is not needed before `due_s` is late only from then on.
+        """
         self._times_s.append(time_s)
-        lag_s = self._link.now() - time_s if self._link.now else 0.0
+        lag_s = self._link.now() - max(time_s, due_s) if self._link.now else 0.0
         if packet.is_keyframe or self._independent:
             self._needs_keyframe = False
         if lag_s > SKIP_LAG_S and time_s >= 0:

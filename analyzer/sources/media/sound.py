@@ -1,10 +1,15 @@
 """From packets to 16 kHz samples, laid out second by second on the meeting's clock."""
 
+from collections.abc import Callable, Iterable, Iterator
+
 import av
 import numpy as np
 
 from analyzer.perception.voice import RATE, Samples
 
+type Stamped = Iterable[tuple[float, av.Packet[av.AudioStream]]]
+
+RUN_S, JOIN_S = 0.5, 0.005  # frames that follow on within the second figure are converted together
 # Timestamps are rounded and clocks jitter, so within this much the samples simply follow on.
 SLIP = RATE * 30 // 1000
 OPPOSED = -0.5  # a channel that correlates so with the first is wired the wrong way round
@@ -19,7 +24,7 @@ class Resampler:
 
     def convert(self, frame: av.AudioFrame) -> Samples:
         layout = frame.layout
-        if (found := (frame.format.name, layout.name, frame.sample_rate)) != self._format:
+        if (found := _format(frame)) != self._format:
             self._format = found
             self._resampler = av.AudioResampler("flt", rate=RATE, threads=1)
         frame.pts = None
@@ -30,18 +35,51 @@ class Resampler:
         return np.concatenate(parts or [np.empty(0, np.float32)]).reshape(-1, layout.nb_channels)
 
     def decode(
-        self, time_s: float, packet: av.Packet[av.AudioStream]
-    ) -> list[tuple[float, Samples]]:
-        """Decode a packet stamped `time_s` into runs of samples, each with its own start."""
-        runs = []
-        for index, frame in enumerate(packet.decode()):
-            if not index and frame.pts is not None and packet.pts is not None:
-                # The decoder trims an encoder's lead-in, or holds sound back by a packet.
-                tick = packet.time_base
-                time_s += (frame.pts - packet.pts) * tick.numerator / tick.denominator
-            runs.append((time_s, self.convert(frame)))
+        self, packets: Stamped, lose: Callable[[float], None] = lambda _: None
+    ) -> Iterator[tuple[float, Samples]]:
+        """Yield runs of samples, each with its start. Converting every frame would cost twice."""
+        run: av.AudioFifo | None = None
+        start_s = end_s = 0.0
+        kind = None
+        for time_s, frame in _frames(packets, lose):
+            earlier, kind = kind, _format(frame)
+            if run and (kind != earlier or abs(time_s - end_s) > JOIN_S or end_s - start_s > RUN_S):
+                yield from self._converted(start_s, run)
+                run = None
+            if not run:
+                run, start_s, end_s = av.AudioFifo(), time_s, time_s
+            frame.pts = None
+            run.write(frame)
+            end_s += frame.samples / frame.sample_rate
+        if run:
+            yield from self._converted(start_s, run)
+
+    def _converted(self, start_s: float, run: av.AudioFifo) -> Iterator[tuple[float, Samples]]:
+        if frame := run.read():
+            yield start_s, self.convert(frame)
+
+
+def _format(frame: av.AudioFrame) -> tuple[str, str, int]:
+    return frame.format.name, frame.layout.name, frame.sample_rate
+
+
+def _frames(
+    packets: Stamped, lose: Callable[[float], None]
+) -> Iterator[tuple[float, av.AudioFrame]]:
+    """Decode the packets. A damaged one leaves a gap."""
+    for time_s, packet in packets:
+        try:
+            frames = packet.decode()
+        except av.FFmpegError:
+            lose(time_s)
+            continue
+        pts = frames[0].pts if frames else None
+        if pts is not None and packet.pts is not None and pts != packet.pts:
+            # The decoder trims an encoder's lead-in, or holds sound back by a packet.
+            time_s += float((pts - packet.pts) * packet.time_base)
+        for frame in frames:
+            yield time_s, frame
             time_s += frame.samples / frame.sample_rate
-        return runs
 
 
 class SoundTrack:

@@ -76,9 +76,10 @@ def live_packets(
 ) -> Iterator[tuple[float, Packet]]:
     """Yield packets with the meeting times at which they show, until the first stream fails."""
     clocks = {stream.index: SourceClock() for stream in streams}
-    stamped = container.format.name not in UNSTAMPED_FORMATS
+    kind = container.format.name
+    stamped = kind not in UNSTAMPED_FORMATS
     # A generator or a file on a web server would otherwise run as fast as it can be read.
-    paced = container.format.name in ("lavfi", "hls") or bool(container.duration)
+    paced = kind in ("lavfi", "hls") or bool(container.duration)
     origin_s: float | None = None
     alive_s = time.monotonic()
     for packet in _polled(container, streams):
@@ -88,7 +89,7 @@ def live_packets(
             raise TimeoutError
         if packet is None:
             continue
-        if container.format.name == "lavfi":
+        if kind == "lavfi":
             packet.is_keyframe = True  # its frames are raw, but not marked so
         tick_s = float(packet.time_base)
         stamp = packet.pts if packet.dts is None else packet.dts
