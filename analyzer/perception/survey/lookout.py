@@ -15,7 +15,7 @@ GLANCE_S = 0.25
 CHANGED = 16  # grey levels
 STIRRED, REPLACED = 0.02, 0.3  # shares of an area's cells: a movement, and a cut or a newcomer
 # For each level of tiles, the least and the longest wait between searches of a changing area.
-WAITS_S = (0.25, 4.0), (0.5, 8.0), (3.0, 30.0)
+WAITS_S = (0.25, 8.0), (0.5, 16.0), (3.0, 60.0)
 BODY_ZOOM, BODY_DOWN = 1.6, 0.2  # around a known face, what moves is its hair and shoulders
 MISSED_S = 4.0  # a lost face is looked for at its last place for this long
 EAGER_S = 0.6  # and at first in every picture
