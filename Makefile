@@ -3,6 +3,8 @@ BIN := .venv/bin
 # uv finds or fetches the Python in .python-version. A machine without uv gets one in .venv-uv.
 UV := $(or $(shell command -v uv),$(CURDIR)/.venv-uv/bin/uv)
 INSTALL := "$(UV)" pip install --quiet --compile-bytecode
+# The tests start the product hundreds of times, and each start would compile it again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint benchmark uv
 
