@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from analyzer.common.arrays import Bools, Floats
+from analyzer.engine.attention.delays import Delays
 from analyzer.engine.attention.lips import LipReader, LipsAlone
 from analyzer.engine.attention.microphones import Microphones
 from analyzer.engine.attention.speech_unheard import DeadMicrophones
@@ -27,6 +28,7 @@ class SpeechReader:
         self._shared = np.array([seat.microphone == "shared" for seat in roster.participants], bool)
         self._one_room = roster.layout != "call"
         self._microphones, self._dead = Microphones(n + 1), DeadMicrophones(roster)
+        self._delays = Delays(n)
         self._lips_alone, self._ties = LipsAlone(n), VoiceTies(n)
         self.rewind()
 
@@ -46,6 +48,10 @@ class SpeechReader:
         room = next((voice for voice, shared in pairs if voice and shared), None)
         microphones = [*(None if shared else voice for voice, shared in pairs), room]
         sound = np.array([(v.probability, v.level_db) if v else NO_SOUND for v in microphones])
+        if self._one_room:
+            sound[:-1] = self._delays.in_step(sound[:-1], learn=learn)
+            if self._delays.jumped:
+                self._microphones = Microphones(self._n + 1)
         words, level_db = sound[:, 0] >= VOICED, sound[:, 1]
         filmed = np.array([bool(event and event.frames) for event in events])
         heard = self._dead.working(level_db, filmed, learn=learn)
@@ -58,7 +64,7 @@ class SpeechReader:
             # The same sound is on every track, or there is no other, so it is the room's.
             sharing |= heard[:-1] | (unheard & filmed)
             own, words[-1], level_db[-1] = None, words.any(axis=0), np.fmax.reduce(level_db)
-        shares = self._speech(words, own, learn=learn).sum(axis=1) / VOICE_SLOTS
+        shares = self._speech(words, own, learn=learn)[:, self._delays.slots].mean(axis=1)
         speaking = np.where(heard, shares, np.nan)[:-1]
         if sharing.sum() == 1:
             speaking[sharing], sharing[:] = shares[-1], False
