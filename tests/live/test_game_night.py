@@ -111,7 +111,8 @@ async def test_no_mark_is_lost_or_doubled_and_the_recording_replays(
                         service.kill()
                     case 5:
                         service = serve()
-                    case 10:
+                    case 10:  # a service that finds no broker as it starts takes that for a mistake
+                        await until(lambda: "Serving" in service.output)  # noqa: B023
                         mosquitto.stop()
                     case 11:
                         mosquitto.start()
