@@ -104,8 +104,8 @@ class VoiceTies:
                     unknown |= unseen if unseen.any() else free
                     continue
                 seat = int(unseen.argmax())
-            elif (tie := self.ties.get(voice)) and not tie.has_face:
-                unknown |= sharing & self.voiceless(but=voice) & ~seen | tie.contenders
+            elif (tie := self.ties.get(voice)) and not tie.has_face and chance < TOSS_UP:
+                unknown |= (sharing & self.voiceless(but=voice) & ~seen) | tie.contenders
                 unknown[seat] = True
                 continue
             speaking[seat] += shares[voice]
