@@ -32,18 +32,15 @@ class Ear:
         self._windows = WindowReader(live=live) if split else None
         self._voices: dict[int, Voice | None] = {}
         self._first: int | None = None
-        self._lock = threading.Lock()
 
     def hear(self, time_s: float, samples: Samples) -> None:
-        with self._lock:
-            self._track.add(time_s, samples)
+        self._track.add(time_s, samples)
 
     def voice(self, second: int, *, with_mfcc: bool) -> Voice | None:
         """Describe the next second."""
         self._first = second if self._first is None else self._first
         for coming in range(second + len(self._voices), second + self._ahead_s + 1):
-            with self._lock:
-                late, samples = self._track.take(coming - 1), self._track.take(coming)
+            late, samples = self._track.take(coming - 1), self._track.take(coming)
             measured = (
                 None if samples is None else self._meter.measure(samples, with_mfcc=with_mfcc)
             )
@@ -66,13 +63,16 @@ class Hearing:
             channel: Ear(channel, split=channel in split, live=source.live)
             for channel in set(source.heard.values())
         }
+        self._lock = threading.Lock()  # for all channels, so that their seconds hold the same sound
 
     def hear(self, time_s: float, samples: Samples) -> None:
-        for ear in self._ears.values():
-            ear.hear(time_s, samples)
+        with self._lock:
+            for ear in self._ears.values():
+                ear.hear(time_s, samples)
 
     def fill(self, second: int, events: dict[str, Event], *, with_mfcc: bool) -> None:
-        voices = {key: ear.voice(second, with_mfcc=with_mfcc) for key, ear in self._ears.items()}
+        with self._lock:
+            voices = {at: ear.voice(second, with_mfcc=with_mfcc) for at, ear in self._ears.items()}
         for person, channel in self._heard.items():
             events[person].voice = voices[channel]
 
