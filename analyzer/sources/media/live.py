@@ -120,12 +120,13 @@ class LiveReader:
 
         def work(batch: Batch, due_s: float) -> None:
             frames = []
+            behind = self._now() > due_s  # then each frame's time decides whether the next is taken
             for item in batch:
                 # A stream joined between keyframes cannot be decoded until the next one.
                 with contextlib.suppress(av.FFmpegError):
                     frames += decoder.decode(*item, due_s)
-            for time_s, frame in frames:
-                self._intake.see(time_s, frame)
+                while frames and (behind or item is batch[-1]):
+                    self._intake.see(*frames.pop(0))
 
         def offer(time_s: float, packet: Packet) -> None:
             nonlocal broken
