@@ -135,7 +135,7 @@ class VoiceTies:
             chances = _softmax(evidence[voice])
             found[voice] = Speaker(int(chances.argmax()), float(chances.max()))
         if learn:
-            self._last = found
+            self._last = {voice: last for voice, last in found.items() if last.chance >= TOSS_UP}
         return found
 
     def voiceless(self, but: int) -> Bools:
