@@ -18,7 +18,7 @@ LISTENING_QUANTILE = 0.15
 NEW_VOICE_SLOTS = 20.0  # a speaker's slots count ever less, so a lecture cannot fill the histogram
 VOICE_FADING = 0.98  # of that count, for each slot that someone else speaks
 MEMORY = 20.0  # in the sum of those weights: about two minutes of conversation
-SURE_SLOTS = 60  # of each of two speakers
+EVERYWHERE_DB = 2.0  # a sound this even over three microphones comes from none of their owners
 TWO_VOICES_DB = 2.5  # relative levels that vary less than this have heard only one speaker
 
 
@@ -29,7 +29,8 @@ class Gains:
         self.gain_db = np.zeros(n)
         self.floor_db = np.full(n, np.nan)
         self._relative = np.zeros((n, len(EDGES_DB)))
-        self._spoken, self._ever_spoken = np.zeros(n), np.zeros(n)
+        self.compared = False  # two voices have been heard, so the gains are more than a hint
+        self._spoken = np.zeros(n + 1)  # the last is whoever has no microphone
 
     def hear_noise(self, seats: Indices, level_db: Floats) -> None:
         quiet = np.sort(level_db, axis=1)[:, 1]  # the quietest slot may be a drop-out
@@ -38,10 +39,10 @@ class Gains:
     def hear_speech(self, seats: Indices, level_db: Floats) -> None:
         """Learn from slots that hold clear speech."""
         even = level_db - self.gain_db[seats, None]
-        speaker = seats[even.argmax(axis=0)]
+        owned = np.ptp(even, axis=0) > EVERYWHERE_DB
+        speaker = np.where(owned, seats[even.argmax(axis=0)], len(self.gain_db))
         slots = np.bincount(speaker, minlength=len(self._spoken))
         self._spoken = self._spoken * VOICE_FADING ** (len(speaker) - slots) + slots
-        self._ever_spoken += slots
         weights = 1 / (NEW_VOICE_SLOTS + self._spoken[speaker])
         bins = np.searchsorted(EDGES_DB[:-1], level_db - even.sum(axis=0) / len(seats))
         self._relative[seats] *= 1 - weights.sum() / MEMORY
@@ -51,14 +52,10 @@ class Gains:
         tail = LISTENING_QUANTILE * shares[:, -1:]
         low = EDGES_DB[(shares >= tail).argmax(axis=1)]
         high = EDGES_DB[(shares >= shares[:, -1:] - tail).argmax(axis=1)]
-        if (high - low).max() < TWO_VOICES_DB:
+        self.compared = bool((high - low).max() >= TWO_VOICES_DB)
+        if not self.compared:
             low = self._hint_db(seats)
         self.gain_db[seats] = low + (self.gain_db[seats] - low).sum() / len(seats)
-
-    def cautious_db(self, seats: Indices) -> Floats:
-        """Return the gains, or only their hint while a voice from elsewhere could mislead."""
-        sure = (self._ever_spoken >= SURE_SLOTS).sum() > 1
-        return self.gain_db[seats] if sure else self._hint_db(seats)
 
     def _hint_db(self, seats: Indices) -> Floats:
         """Until two people have spoken, the best hint is the room's noise, which all hear alike."""

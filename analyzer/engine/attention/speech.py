@@ -57,7 +57,8 @@ class SpeechReader:
         heard = self._dead.working(level_db, filmed, learn=learn)
         sharing = self._shared & heard[-1]
         unheard = ~(heard[:-1] | sharing) & self._one_room & heard.any()
-        own = self._microphones.sources(level_db, words, learn=learn, gaps=bool(unheard.any()))
+        sources = self._microphones.sources(level_db, words, learn=learn, gaps=bool(unheard.any()))
+        own, doubtful, foreign = sources or (None, False, False)
         alike = own is not None and self._microphones.alike and not unheard.any()
         lone = (unheard & filmed).any() and (heard & ~self._dead.gated).sum() == heard.sum() == 1
         if alike or lone:
@@ -65,6 +66,7 @@ class SpeechReader:
             sharing |= heard[:-1] | (unheard & filmed)
             own, words[-1], level_db[-1] = None, words.any(axis=0), np.fmax.reduce(level_db)
         shares = self._speech(words, own, learn=learn)[:, self._delays.slots].mean(axis=1)
+        shares[doubtful & words.any(axis=1)] = np.nan
         speaking = np.where(heard, shares, np.nan)[:-1]
         if sharing.sum() == 1:
             speaking[sharing], sharing[:] = shares[-1], False
@@ -76,8 +78,8 @@ class SpeechReader:
             cues = (self._lips if learn else LipReader(self._n)).read(faces, level_db[-1])
             seen = self._lips_alone.read(np.where(sharing, np.nan, cues.movement), learn=learn)
             if unheard.any() and own is not None:
-                foreign = unheard & self._microphones.foreign
-                found = self._dead.speaking(cues, words.any(axis=0).mean(), foreign, learn=learn)
+                speech = words.any(axis=0).mean()
+                found = self._dead.speaking(cues, speech, unheard & foreign, learn=learn)
                 seen = np.where(unheard, found, seen)
             speaking = np.where(np.isnan(speaking), seen, speaking)
             if sharing.any():

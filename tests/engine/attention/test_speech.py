@@ -172,6 +172,20 @@ def test_speech_at_a_dead_microphone_is_unknown_or_found_and_never_anothers(n, d
     assert f1(speaking_of("o" * n, sounds, lips(power, rng), "table"), truth, since=60) > 0.97
 
 
+@pytest.mark.parametrize("n", [4, 6])
+def test_neighbours_who_hear_a_dead_microphones_owner_best_do_not_get_their_speech(n, rng):
+    truth = turns(n, 200, rng)
+    apart = np.abs((np.arange(n) - np.arange(n)[:, None] + n // 2) % n - n // 2)
+    coupling = np.array([0.0, -7, -12, -14])[apart]
+    coupling[1, 0] = -5
+    heard = voices(mouths(truth, rng), coupling, rng.uniform(-6, 6, n))
+    said = speaking_of("o" * n, [[MUTED, *second[1:]] for second in heard], layout="table")
+    said, truth = said[60:, 1:], truth[60:, 1:]
+    assert not (said[~truth] > 0).any()
+    assert not (said[truth] < 1).any()
+    assert np.isnan(said[truth]).mean() < 0.1
+
+
 def test_a_dead_microphone_is_named_and_a_noise_gate_is_not():
     reader = SpeechReader(Roster(meeting="m", participants=[Seat(id=id_) for id_ in "ABC"]))
     word = Voice(probability=[0.0] + [1.0] * 9, level_db=[-100.0] + [-20.0] * 9)
