@@ -13,7 +13,7 @@ from analyzer.perception.mesh import open_landmarker
 from analyzer.perception.motion import STIR_S, Motion, same_features
 from analyzer.perception.network import Singles
 from analyzer.perception.picture import Picture, Pixels, Window
-from analyzer.perception.prints import SAME_VIEW, colour_print, unlikeness
+from analyzer.perception.prints import SAME_PERSON, SAME_VIEW, colour_print, unlikeness
 from analyzer.perception.readings import FaceReader
 from analyzer.perception.signature import FAINT, SURE, distance
 from analyzer.perception.survey.lookout import Lookout
@@ -71,7 +71,8 @@ class _Follower:
         ):
             return True
         views = np.array([*self.stint.views, colour_print(*self._last)])
-        return unlikeness(colour_print(picture, track.window)[None], views) < SAME_VIEW
+        limit = SAME_PERSON if track.mesh.profile else SAME_VIEW  # a profile's window jitters
+        return unlikeness(colour_print(picture, track.window)[None], views) < limit
 
     def add(self, picture: Picture, time_s: float) -> None:
         stint, track = self.stint, self.track

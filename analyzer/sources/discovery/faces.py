@@ -17,12 +17,14 @@ from bridge.messages.roster import Layout
 
 PANORAMA_ASPECT = 3.8  # wider than two screens side by side
 BACKGROUND = 0.3  # in a room, a face this much smaller than the others is no part of the meeting
+CROSSING, PANNED = 0.4, 2  # a pan carries so many faces across this share of the picture
 TOGETHER_S = 2.5  # the search may take this long to find everyone in one picture
 
 
 def layout_of(survey: Survey, picture: Picture) -> Layout:
-    """People who are never seen together may be anywhere, which is what "call" means."""
-    if survey.tiled[False] <= survey.tiled[True]:
+    """People who are never seen together, nor panned over, may be anywhere, as in a call."""
+    crossings = sum(abs(s.last.x - s.first.x) > CROSSING * picture.width for s in survey.stints)
+    if survey.tiled[False] + (crossings >= PANNED) <= survey.tiled[True]:
         return "call"
     return "panorama" if picture.width >= PANORAMA_ASPECT * picture.height else "room"
 

@@ -106,6 +106,18 @@ def test_stretches_on_two_cores_keep_identities_through_a_reshuffle(tmp_path, mo
     assert {len(event.face.t_s) for own in people.values() for event in own} == {10}
 
 
+def test_a_pan_over_people_who_are_never_seen_together_is_a_room(tmp_path):
+    clips = [clip(f"talking/{name}.mp4") for name in ("glasses", "dim")]
+
+    def draw(time_s):
+        first, second = (looped(images, round(10 * time_s)) for images in clips)
+        wall, left = np.full((180, 160, 3), 128, np.uint8), round(80 * time_s)
+        return np.hstack([wall, first, wall, second, wall])[:, left : left + 320, ::-1]
+
+    source = open_source([write(tmp_path / "pan.mp4", 10, draw=draw, rate=10)])
+    assert (source.roster.ids, source.meeting.layout) == (["P1", "P2"], "room")
+
+
 def test_a_video_of_nobody_says_so(tmp_path):
     poster = clip("talking/dim.mp4")[0]
     video = write(tmp_path / "screen.mp4", 2, draw=lambda _: poster, sway=0, rate=5)
