@@ -34,6 +34,7 @@ VIEWS, NEW_VIEW = 40, 0.15  # prints kept of each person in a shared picture, an
 # A stranger may come to a person's very place, so a face must be this like their prints. Where
 # light and cameras make everyone alike, it must also be this much nearer than to the others'.
 RECOGNISED, DISTINCT = 0.4, 0.7
+DISTINCT_AT_HOME = 0.95  # its own seat speaks for a face that has only turned
 
 
 class Known:
@@ -150,7 +151,8 @@ class Identities:
         own = person.unlikeness(view := self.view(track, picture))
         others = (other.unlikeness(view) for other in self.known if other is not person)
         limit = SAME_PLACE if track is person.previous and track.step < LIKELY else RECOGNISED
-        return own < limit and all(own < DISTINCT * other for other in others)
+        distinct = DISTINCT_AT_HOME if person.at_home(track) else DISTINCT
+        return own < limit and all(own < distinct * other for other in others)
 
     def _overruled(self, person: Known, track: FaceTrack) -> bool:
         others = [p.memory.settled_distance(track.look) for p in self.known if p is not person]

@@ -123,6 +123,13 @@ def test_someone_who_is_never_in_view_leaves_the_others_known(caplog, layout, na
     assert f"P{named.index(None) + 1}: no face yet; the shared picture shows 3 of 4" in caplog.text
 
 
+def test_look_alikes_keep_their_tiles_through_jumps_of_the_head():
+    pans = np.repeat([0, 0, 30, -15, 15, -30], 10)
+    images = (gallery([head(p, pan) for p in (1, 2, 3, 4)], size=(960, 540)) for pan in pans)
+    people = watch(images, meeting_of(4, layout="call"))
+    assert [tiles_of(faces).tolist() for faces in people] == [[tile] * 60 for tile in range(4)]
+
+
 def test_a_cross_fade_ends_with_everyone_in_their_new_tile():
     pairs = zip(call((55, IN_ORDER)), call((55, [1, 0, 2, 3])), strict=True)
     fades = np.clip((np.arange(55) - 20) / 5, 0, 1)
