@@ -16,7 +16,7 @@ from analyzer.common.arrays import Floats
 
 Grid = NDArray[np.float32]
 
-CUE_WORTH = 0.5  # the cues of successive looks are not independent
+CUE_WORTH = 0.35  # the cues of successive looks are not independent
 MEMORY_LOOKS = 300.0  # what was learnt fades over this many looks
 HABIT_LOOKS = 65.0  # the usual habits count as much as this many observed looks
 BUMP_CHANCE = 3e-4  # for each look, that the camera was moved

@@ -24,12 +24,12 @@ STAY_PULL = -2.5  # of the person who was looked at until the head moved
 PROMPT_PULL = 4.6  # of the target of a guided look
 
 RECENT_LOOKS = 2.5  # people come back to whom they have just looked at, as often as habit leads
-NEAR_DEG, NEAR_BONUS = 30.0, 2.5  # a gaze moves to a neighbour more often than across the table
+NEAR_DEG, NEAR_BONUS = 30.0, 1.5  # a gaze moves to a neighbour more often than across the table
 JITTER_DEG = 3.5  # a head that has moved this little tells nothing of a new target
 DRIFT_DEG = 1.0  # a look is weighed again when its mean direction has moved this far
 GLANCE_WORTH, LONG_LOOK_S = 0.85, 4.0  # a look's cue counts this much, plus its seconds up to this
 LINGERING = 0.25  # glances go anywhere: the focus pulls by this power of a look's seconds
-USUAL_CUE_POWER = 0.7  # under 1, since whoever talks most is indeed watched somewhat more
+USUAL_CUE_POWER = 0.9  # under 1, since whoever talks most is indeed watched somewhat more
 FIRST_CUE_LOOKS, CUE_MEMORY_LOOKS = 10, 300  # the span of each target's usual cue
 SETTLED_DEG, SETTLED_GAPS = 6.0, 0.25  # `settled` is 0.5 at this doubt, or at this share of a gap
 MAX_GAP_DEG = 45.0

@@ -34,7 +34,7 @@ MEMORY_S = 300
 ORDER_MARGIN = {True: 4.5, False: 2.0}  # by whether the order was stated
 # A camera's mirror image must beat leaving that person out, and by far the camera as it is: a true
 # mirror image is at odds with the table, and a calibration that is a seat off only vague.
-MIRROR_MARGIN, UNMIRRORED_MARGIN = 2.5, 7.0
+MIRROR_MARGIN, UNMIRRORED_MARGIN = 3.0, 7.5
 MAX_CROWDING = 2.0  # past four seats, which are read less surely, those margins grow up to this
 RETURN_MARGIN = 2.0  # once the seating as listed has been left
 SHUFFLE_MARGIN = 2.0  # more for a mixed order, and again for each factor of e in their number

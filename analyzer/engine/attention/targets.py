@@ -19,11 +19,11 @@ PEOPLE_SHARE, SCREEN_SHARE, UP_SHARE, ANYWHERE_SHARE = 0.68, 0.2, 0.18, 0.03
 DOWN_SHARE = 0.1  # at notes or hands, where there are no screens
 CAMERA_SHARE = 0.15  # of a room: toward an audience, or toward people with their backs to it
 
-YAW_SCATTER_DEG, SCREEN_SCATTER_DEG, WIDE_DEG, ANYWHERE_DEG = 6.2, 6.5, 25.0, 55.0
+YAW_SCATTER_DEG, SCREEN_SCATTER_DEG, WIDE_DEG, ANYWHERE_DEG = 7.2, 6.5, 25.0, 55.0
 DOWN_SCATTER_DEG = 15.0  # of looks down, where there is no screen to hold them
 CAMERA_SCATTER_DEG, CAMERA_SLACK_DEG = 12.0, 8.0
 # Nobody sits exactly where the plan says, and no curve suits everyone's widest turns.
-YAW_SLACK_DEG, SLACK_OF_BEARING, OTHER_SLACK_DEG = 1.3, 0.042, 2.3
+YAW_SLACK_DEG, SLACK_OF_BEARING, OTHER_SLACK_DEG = 0.8, 0.042, 2.3
 FIRM = 1e4  # the firmness of a target that does not move
 
 # Each of these gives a value for down, up, anywhere and level.
@@ -43,7 +43,7 @@ GAINS = np.geomspace(0.48, 1.1, 7)  # measured turn over true bearing
 USUAL_GAIN, GAIN_DOUBT = 0.82, 0.12  # the doubt is of the logarithm
 ROOM_GAIN, ROOM_GAIN_DOUBT = 0.72, 0.25  # people who are side by side turn only part of the way
 MAX_ROOM_OFFSET_DEG = 16.0
-LIMIT_DEG = 79.0  # where the measured turn levels off
+LIMIT_DEG = 73.0  # where the measured turn levels off
 SQUEEZED = 0.5  # the share of the scatter that is the person's own, and so levels off too
 EYE_YAW_WEIGHTS = np.array([0.1, 0.8])  # glasses or a small face make the eyes' signal noise
 EYE_YAW_PRIOR = np.array([1.0, 0.2])
