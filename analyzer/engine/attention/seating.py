@@ -32,6 +32,8 @@ MEMORY_S = 300
 
 # The score by which another seating must beat the present one, and chance.
 ORDER_MARGIN = {True: 4.5, False: 2.0}  # by whether the order was stated
+# Where people watch someone silent, no order beats chance. So many margins then prove a reversal.
+OUTRIGHT = {True: 2.5, False: 1.5}
 # A camera's mirror image must beat leaving that person out, and by far the camera as it is: a true
 # mirror image is at odds with the table, and a calibration that is a seat off only vague.
 MIRROR_MARGIN, UNMIRRORED_MARGIN = 3.0, 7.5
@@ -64,7 +66,7 @@ class SeatingCheck:
         self._round = round_
         self._crowding = min(max(n / 4, 1), MAX_CROWDING)
         self._at_focus = float(np.clip(FOCUS_SEATS / n, *AT_FOCUS))
-        self._margin = ORDER_MARGIN[stated] * self._crowding
+        self._margin, self._outright = ORDER_MARGIN[stated] * self._crowding, OUTRIGHT[stated]
         self._fits = np.zeros((MEMORY_S, n, n), np.float32)  # of each person's look, by rank
         self._focus = np.zeros((MEMORY_S, n, len(SPEAKER_FOCUS)), np.float32)
         self._worth = np.zeros(MEMORY_S, np.float32)
@@ -118,7 +120,9 @@ class SeatingCheck:
         shuffled = SHUFFLE_MARGIN * (1 + lgamma(n)) * ~plain
         present, *scores = self._order_scores(orders, mirrored) - shuffled
         margin = RETURN_MARGIN if self.seating.reordered else self._margin
-        leads = np.subtract(scores, [present + RETURN_MARGIN, *[max(present, 0) + margin] * 2])
+        rival = max(present, 0) + margin
+        outright = min(rival, present + self._outright * margin)
+        leads = np.subtract(scores, [present + RETURN_MARGIN, outright, rival])
         best = tuple(orders[1 + leads.argmax()].tolist())
         return float(leads.max()), self.seating._replace(places=best)
 
