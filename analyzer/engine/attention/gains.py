@@ -19,7 +19,7 @@ NEW_VOICE_SLOTS = 20.0  # a speaker's slots count ever less, so a lecture cannot
 VOICE_FADING = 0.98  # of that count, for each slot that someone else speaks
 MEMORY = 20.0  # in the sum of those weights: about two minutes of conversation
 EVERYWHERE_DB = 2.0  # a sound this even over three microphones comes from none of their owners
-TWO_VOICES_DB = 2.5  # relative levels that vary less than this have heard only one speaker
+TWO_VOICES_DB = 4.0  # relative levels that vary less than this have heard only one speaker
 
 
 class Gains:

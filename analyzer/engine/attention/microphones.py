@@ -22,8 +22,13 @@ OVERLAP_DB = 1.5  # a second voice adds at least this to the leak ...
 OVERLAP_SPREADS = 3.0  # ... and this many times what the leak varies as the speaker moves
 FIRST_SPREAD_DB = 2.0
 LEAK_MEMORY_S = 20
-# Three slots together ride out echoes and files that are a little out of step.
-SMOOTHING = sum(np.eye(VOICE_SLOTS, k=k) for k in (-1, 0, 1)) / np.r_[2, [3] * (VOICE_SLOTS - 2), 2]
+# Microphones are never quite in step, and at the edge of a word one slot's levels can be 20 dB
+# apart. Once blurred with exponential tails, they differ by only 3 dB for each slot of delay. A
+# second's outermost slots count less, since what they hold may lie in another second elsewhere.
+BLUR_SLOTS, OUTERMOST = 1.5, 0.3
+_APART = np.abs(np.arange(VOICE_SLOTS) - np.arange(VOICE_SLOTS)[:, None])
+BLUR = np.exp(-_APART / BLUR_SLOTS) * np.r_[OUTERMOST, [1] * (VOICE_SLOTS - 2), OUTERMOST][:, None]
+NEIGHBOURS = 1.0 * (_APART <= 1)  # sound is audible through a gap of one slot
 
 
 class Sources(NamedTuple):
@@ -59,7 +64,7 @@ class Microphones:
         if len(seats) < 2:
             return None
         level = level_db[seats].clip(MUTED_DB, LOUDEST_DB)
-        smooth = 10 * np.log10(10 ** (level / 10) @ SMOOTHING)
+        smooth = _mean_db(level, BLUR)
         if learn:
             self._gains.hear_noise(seats, level)
             if not voiced.any():
@@ -79,7 +84,7 @@ class Microphones:
         sure, doubtful = claims
 
         even = smooth - self._gains.gain_db[seats, None]
-        audible = (smooth > floor + AUDIBLE_DB) | voiced[seats]
+        audible = (_mean_db(level, NEIGHBOURS) > floor + AUDIBLE_DB) | voiced[seats]
         first = np.where(audible, even, -np.inf).argmax(axis=0)
         loudest = first, np.arange(VOICE_SLOTS)
         leak = smooth[loudest] + self._leak_db[seats[first], seats[:, None]]
@@ -117,5 +122,12 @@ class Microphones:
         spread = self._spread_db[seat]
         miss = heard - known
         self._leak_db[seat, seats] = known + np.minimum(miss, 2 * spread) / min(seconds, 5)
-        typical = np.sort(np.abs(miss))[(len(seats) + 1) // 2]  # the speaker's own is always 0
+        misses = np.abs(level_db - level_db[speaker] - known[:, None])
+        typical = np.median(np.delete(misses, speaker, axis=0))
         self._spread_db[seat] += (min(typical, 2 * spread + 0.2) - spread) / (seconds / 2 + 2)
+
+
+def _mean_db(level_db: Floats, weights: Floats) -> Floats:
+    """Average the power of [m, slots] levels, with a column of weights for each slot."""
+    mean_db: Floats = 10 * np.log10(10 ** (level_db / 10) @ (weights / weights.sum(axis=0)))
+    return mean_db

@@ -27,6 +27,20 @@ def test_the_speaker_is_found_though_some_microphones_are_late(slots):
     assert f1(speaking_of("o" * n, sounds, layout="table"), truth, since=60) >= 0.97
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_delays_of_part_of_a_slot_give_nobody_the_edges_of_anothers_words(seed):
+    rng, n = np.random.default_rng(seed), 4
+    truth = turns(n, 160, rng)
+    syllables = 10 ** (rng.normal(-28, 8, (n, 160 * 8)) / 10) * (rng.random((n, 160 * 8)) > 0.2)
+    power = (syllables * truth.T.repeat(8, axis=1)).repeat(10, axis=1)  # 80 steps a second
+    ears = []
+    for coupling_db, gain_db in zip(-10 * (1 - np.eye(n)), rng.uniform(-6, 6, n), strict=True):
+        late = np.roll(power, rng.integers(16), axis=1).reshape(n, 160, 10, 8).mean(axis=3)
+        ears.append([one for (one,) in voices(late.swapaxes(0, 1), [coupling_db], gain_db)])
+    said = speaking_of("o" * n, list(zip(*ears, strict=True)), layout="table")
+    assert f1(said, truth, since=60) >= 0.98
+
+
 def test_a_new_delay_is_followed():
     rng, delays = np.random.default_rng(4), Delays(3)
     for slots in [(0, 9, 2), (3, 0, 0), (0, 0, 0)]:
