@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import os
+import sys
 import threading
 import time
 from functools import partial
@@ -15,6 +17,7 @@ from bridge.errors import UserError
 POLL_S = 0.2  # the selector loop cannot wait for a process on Windows
 FIRST_RESTART_S, LAST_RESTART_S = 0.5, 10.0
 FILE_ATTEMPTS = 3  # a file that crashes its worker will do so again
+NICENESS = 5  # on a busy machine, the service that makes the frame goes before the workers
 FINISH_S = GRACE_S / 2  # to have the last events acknowledged; the rest is for saying goodbye
 
 log = logging.getLogger(__name__)
@@ -60,6 +63,8 @@ async def _run_child(job: Job) -> None:
 def _work_in_child(job: Job, stop: threading.Event) -> list[bool]:
     """Return whether the job ran to its end."""
     link = Link()
+    if sys.platform != "win32":
+        os.nice(NICENESS)
 
     async def until_stopped() -> None:
         while not stop.is_set():
