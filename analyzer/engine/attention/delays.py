@@ -20,6 +20,7 @@ FADING = 0.95  # for each second with words; a phone that calls again has a new 
 DOUBT_DB2 = 600.0  # about four seconds of syllables: a correlation over less counts for little
 SAME_SOUND = 0.4  # as a correlation; unrelated talk reaches 0.3 by chance
 MARGIN = 0.08  # by which a new delay must beat the present one
+LOPSIDED = 0.3  # of the best correlation: how far those a slot before and after it may differ
 JUMP_SLOTS = 2  # a smaller change of delay leaves levels comparable
 LEAST_SLOTS = 4  # a second is judged by no fewer
 
@@ -30,6 +31,7 @@ class Delays:
         self._before = np.full((n, 2, VOICE_SLOTS), np.nan)
         self._products = np.zeros((n, n, MAX_SLOTS + 1))  # with the column so many slots later
         self.jumped = False  # in the latest second: what was learnt out of step is void
+        self.exact = False  # no microphone is early or late by part of a slot
 
     @property
     def slots(self) -> list[int]:
@@ -68,5 +70,7 @@ class Delays:
         present = fits[np.arange(len(late)), late + MAX_SLOTS]
         better = fits.max(axis=1) > np.maximum(present + MARGIN, SAME_SOUND)
         late = np.where(better, fits.argmax(axis=1) - MAX_SLOTS, late)
+        beside = np.pad(fits, ((0, 0), (1, 1)))[np.arange(len(late)), late + MAX_SLOTS + [[0], [2]]]
+        self.exact = bool((np.ptp(beside, axis=0) <= LOPSIDED * fits.max(axis=1)).all())
         self.jumped = bool(np.ptp(late - self._late) >= JUMP_SLOTS)
         self._late = np.minimum(late - late.min(), MAX_SLOTS)

@@ -19,16 +19,16 @@ AUDIBLE_DB = 3.0  # above the noise floor
 CLEAR_DB = 12.0  # speech this far above the floor is clear enough to learn from
 ALIKE_SHARE, ALIKE_FADING = 0.05, 0.99  # over the last hundred seconds of speech or so
 OVERLAP_DB = 1.5  # a second voice adds at least this to the leak ...
-OVERLAP_SPREADS = 3.0  # ... and this many times what the leak varies as the speaker moves
-FIRST_SPREAD_DB = 2.0
+OVERLAP_SPREADS = 4.0  # ... and this many times what the leak varies as the speaker moves
+FIRST_SPREAD_DB = 0.7
 LEAK_MEMORY_S = 20
-# Microphones are never quite in step, and at the edge of a word one slot's levels can be 20 dB
+# Microphones are seldom quite in step, and at the edge of a word one slot's levels can be 20 dB
 # apart. Once blurred with exponential tails, they differ by only 3 dB for each slot of delay. A
 # second's outermost slots count less, since what they hold may lie in another second elsewhere.
 BLUR_SLOTS, OUTERMOST = 1.5, 0.3
 _APART = np.abs(np.arange(VOICE_SLOTS) - np.arange(VOICE_SLOTS)[:, None])
 BLUR = np.exp(-_APART / BLUR_SLOTS) * np.r_[OUTERMOST, [1] * (VOICE_SLOTS - 2), OUTERMOST][:, None]
-NEIGHBOURS = 1.0 * (_APART <= 1)  # sound is audible through a gap of one slot
+NEIGHBOURS = 1.0 * (_APART <= 1)  # three slots together ride out echoes
 
 
 class Sources(NamedTuple):
@@ -53,7 +53,7 @@ class Microphones:
         return self._told_apart < ALIKE_SHARE * self._compared
 
     def sources(
-        self, level_db: Floats, voiced: Bools, *, learn: bool, gaps: bool
+        self, level_db: Floats, voiced: Bools, *, learn: bool, gaps: bool, in_step: bool
     ) -> Sources | None:
         """Tell whose sound it is, from [n, VOICE_SLOTS] levels and where they hold speech.
 
@@ -64,7 +64,8 @@ class Microphones:
         if len(seats) < 2:
             return None
         level = level_db[seats].clip(MUTED_DB, LOUDEST_DB)
-        smooth = _mean_db(level, BLUR)
+        sharp = _mean_db(level, NEIGHBOURS)
+        smooth = sharp if in_step else _mean_db(level, BLUR)
         if learn:
             self._gains.hear_noise(seats, level)
             if not voiced.any():
@@ -84,7 +85,7 @@ class Microphones:
         sure, doubtful = claims
 
         even = smooth - self._gains.gain_db[seats, None]
-        audible = (_mean_db(level, NEIGHBOURS) > floor + AUDIBLE_DB) | voiced[seats]
+        audible = (sharp > floor + AUDIBLE_DB) | voiced[seats]
         first = np.where(audible, even, -np.inf).argmax(axis=0)
         loudest = first, np.arange(VOICE_SLOTS)
         leak = smooth[loudest] + self._leak_db[seats[first], seats[:, None]]

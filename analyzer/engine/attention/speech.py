@@ -57,7 +57,9 @@ class SpeechReader:
         heard = self._dead.working(level_db, filmed, learn=learn)
         sharing = self._shared & heard[-1]
         unheard = ~(heard[:-1] | sharing) & self._one_room & heard.any()
-        sources = self._microphones.sources(level_db, words, learn=learn, gaps=bool(unheard.any()))
+        sources = self._microphones.sources(
+            level_db, words, learn=learn, gaps=bool(unheard.any()), in_step=self._delays.exact
+        )
         own, doubtful, foreign = sources or (None, False, False)
         alike = own is not None and self._microphones.alike and not unheard.any()
         lone = (unheard & filmed).any() and (heard & ~self._dead.gated).sum() == heard.sum() == 1

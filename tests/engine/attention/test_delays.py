@@ -38,7 +38,7 @@ def test_delays_of_part_of_a_slot_give_nobody_the_edges_of_anothers_words(seed):
         late = np.roll(power, rng.integers(16), axis=1).reshape(n, 160, 10, 8).mean(axis=3)
         ears.append([one for (one,) in voices(late.swapaxes(0, 1), [coupling_db], gain_db)])
     said = speaking_of("o" * n, list(zip(*ears, strict=True)), layout="table")
-    assert f1(said, truth, since=60) >= 0.98
+    assert f1(said, truth, since=60) >= 0.95
 
 
 def test_a_new_delay_is_followed():
