@@ -130,7 +130,7 @@ async def long_meeting(folder: Path, step_s: int, steps: int = 10) -> None:
     short, video = folder / "short.mp4", folder / "P1.mp4"
     media.write(short, clips.SECONDS, rate=2, sound=media.turns(clips.SECONDS))
     clips.repeat(short, video, step_s * steps + clips.SECONDS)
-    source = open_source([video], layout="table")
+    source = open_source([video], layout="table", find_people=False)
     source.roster = replace(source.roster, participants=roster_of(IDS).participants)
     source.feeds.append(Repeating(IDS[1:], measured()))
     here = psutil.Process()
