@@ -98,15 +98,17 @@ def ours(seconds: int) -> tuple[float, float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--times", type=int, default=10, help="how much longer the long video is")
+    parser.add_argument(
+        "--times", type=int, nargs="*", default=[10], help="lengths of longer videos"
+    )
     arguments = parser.parse_args()
     if not PEER_PYTHON.exists():
         sys.exit(f"{PEER_PYTHON} is missing: the peer needs mediapipe==0.10.21 there")
     peer = [PEER_PYTHON, "-P", "-c", PEER, call(LENGTH_S)]
     rounds = [(ours(LENGTH_S), measured(peer)[:3]) for _ in range(arguments.rounds)]
     usual, peers = np.median(rounds, axis=0)
-    long_s = arguments.times * LENGTH_S
-    rows = {"Ours, 120 s": usual, "FaceMesh, 120 s": peers, f"Ours, {long_s} s": ours(long_s)}
+    rows = {"Ours, 120 s": usual, "FaceMesh, 120 s": peers}
+    rows |= {f"Ours, {times * LENGTH_S} s": ours(times * LENGTH_S) for times in arguments.times}
     print("| Run | Wall, s | CPU, s | Peak memory, MB |\n|---|---|---|---|")
     for name, (wall_s, cpu_s, peak_mb) in rows.items():
         print(f"| {name} | {wall_s:.1f} | {cpu_s:.1f} | {peak_mb:.0f} |")

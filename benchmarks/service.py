@@ -159,7 +159,7 @@ def main() -> None:
             "| Services' cores | Mosquitto's cores | Largest service, MB (PSS) |\n"
             "|---|---|---|---|---|---|---|"
         )
-        for count, services in ((100, 1), (200, 2)):
+        for count, services in ((60, 1), (120, 2)):
             print(many_meetings(Path(name), count, services, SECONDS))
         print()
         asyncio.run(long_meeting(Path(name), HOUR_S))

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -23,6 +22,9 @@ from analyzer.setup.labels import Label
 from analyzer.sources.opening import Source
 from bridge.errors import UserError
 from bridge.messages import Roster
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 Network = Literal["look_at", "speak_to", "listen_to"]
 TABLES = ("people", "pairs", "rounds", "round_pairs", "turns", "seconds", "looks")
@@ -218,6 +220,8 @@ class Analysis(TimelineTables):
         Nodes and edges carry the columns of `people` and `pairs`, and `weight` is the chosen
         network. An edge that was never measured is absent; one that was measured as 0 is there.
         """
+        import networkx as nx  # slow to import, and a report does not need it
+
         if network not in NETWORKS:
             raise UserError(f'no network "{network}"; use one of {", ".join(NETWORKS)}')
         if game is None and len(self.games) == 1:

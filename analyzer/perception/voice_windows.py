@@ -18,7 +18,7 @@ from bridge.messages.event import VOICE_SLOTS
 
 WINDOW_S = 10  # what the model was trained on
 STEP_S = 5  # between a file's windows, so that two cover each second
-OPENING_S, OPENING_STEP_S = 60, 2  # while little is known of the voices, more windows are worth it
+OPENING_S, OPENING_STEP_S = 30, 2  # while little is known of the voices, more windows are worth it
 FRAME_STEP, FRAME_CENTRE = 270, 495  # in samples
 # The model's classes: nobody, each voice alone, and each pair.
 CLASSES = np.array(
