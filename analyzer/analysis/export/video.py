@@ -86,7 +86,7 @@ def write_video(
         heard = [source for source in sources if source.heard]
         sounds = [stack.enter_context(closing(_seconds_of_sound(source))) for source in heard]
         file = stack.enter_context(av.open(str(path), "w", options={"movflags": "+faststart"}))
-        video = file.add_stream("libx264", FPS, {"preset": "veryfast", "crf": "23"})
+        video = file.add_stream("libx264", FPS, {"preset": "superfast", "crf": "24"})
         video.cctx.width, video.cctx.height, video.cctx.pix_fmt = width, height, "yuv420p"
         audio = file.add_stream("aac", RATE, layout="mono")
         audio.cctx.bit_rate = SOUND_BITS_A_SECOND

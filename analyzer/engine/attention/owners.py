@@ -38,6 +38,8 @@ class Owners:
         self._peaks_db = np.zeros((n, PEAK_SECONDS))
         self._led_s, self._confirmed_s = np.zeros((2, n))
         self._pause_db = np.full(n, np.nan)
+        # If the voice with no microphone has mostly reached all alike, any lead is an owner's.
+        self._even_s = self._doubtful_s = 0
 
     def hear_pause(self, seats: Indices, level_db: Floats) -> None:
         noise_db = np.median(level_db, axis=1)
@@ -63,7 +65,8 @@ class Owners:
         best_db = max(second_db, NEAR_SHARE * highest_db, np.median(standing_db, axis=1).max())
         least_lead_db = np.maximum(LEAD_SHARE * standing_db, EVERYWHERE_DB)
         leads = _lead_db(even) >= least_lead_db
-        leads &= standing_db >= np.maximum(OWN_PEAK_SHARE * peaks_db, BEST_PEAK_SHARE * best_db)
+        if self._even_s < max(SURE_S, self._doubtful_s):
+            leads &= standing_db >= np.maximum(OWN_PEAK_SHARE * peaks_db, BEST_PEAK_SHARE * best_db)
         # Gains that were learnt mostly from a stranger and one owner are out, and the noise is not.
         over_noise = level_db - self._noise_db(seats)[:, None]
         confirmed = _often(leads & (_lead_db(over_noise) >= least_lead_db))
@@ -75,6 +78,9 @@ class Owners:
         if not self._trusted:
             raised_db = np.maximum(raised_db, over_noise - over_noise.min(axis=0))
         raised = _often(raised_db > max(STRANGER_SHARE * best_db, EVERYWHERE_DB))
+        if learn and not sure.any():
+            self._even_s += int(np.median(raised_db.max(axis=0)) < EVERYWHERE_DB)
+            self._doubtful_s += int(raised.any())
         return Claims(sure, raised & ~sure)
 
     @property
