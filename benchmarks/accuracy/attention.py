@@ -47,7 +47,7 @@ class Table(NamedTuple):
         return folder
 
 
-TABLES = [Table(seats, 0) for seats in SCRIPTS]
+TABLES = [Table(seats, number) for seats in SCRIPTS for number in range(4 if seats == 4 else 2)]
 
 
 def turns(script: Path) -> Path:

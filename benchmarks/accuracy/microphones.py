@@ -2,8 +2,8 @@
 
 python -m benchmarks.accuracy.microphones
 
-The sound is composed as for a table of four, from real voices that follow AMI meetings' turns. Other
-scripts chose the constants. Steady seconds after the first 60 are scored, as they come live.
+The sound is composed as for a table of four, from real voices that follow AMI meetings' turns.
+Other scripts chose the constants. Steady seconds after the first 60 are scored, as they come.
 """
 
 from itertools import product
