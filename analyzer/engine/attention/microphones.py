@@ -19,7 +19,8 @@ AUDIBLE_DB = 3.0  # above the noise floor
 CLEAR_DB = 12.0  # speech this far above the floor is clear enough to learn from
 ALIKE_SHARE, ALIKE_FADING = 0.05, 0.99  # over the last hundred seconds of speech or so
 OVERLAP_DB = 1.5  # a second voice adds at least this to the leak ...
-OVERLAP_SPREADS = 4.0  # ... and this many times what the leak varies as the speaker moves
+# ... and this many times what the leak varies, by whether the microphones are in step.
+OVERLAP_SPREADS = {True: 2.0, False: 4.0}
 FIRST_SPREAD_DB = 0.7
 LEAK_MEMORY_S = 20
 # Microphones are seldom quite in step, and at the edge of a word one slot's levels can be 20 dB
@@ -93,7 +94,7 @@ class Microphones:
         excess[loudest] = np.nan
         if len(seats) > 2:  # a second voice leaks too, and raises every microphone
             excess -= np.maximum(np.fmin.reduce(excess), 0)
-        margin = np.maximum(OVERLAP_DB, OVERLAP_SPREADS * self._spread_db[seats[first]])
+        margin = np.maximum(OVERLAP_DB, OVERLAP_SPREADS[in_step] * self._spread_db[seats[first]])
         own: Bools = excess > np.maximum(margin, np.fmax.reduce(excess) / 2)
         own &= (smooth > floor + 2 * AUDIBLE_DB) & voiced[seats]
         own[loudest] = True
