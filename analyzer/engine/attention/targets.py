@@ -15,7 +15,8 @@ DOWN, UP, ANYWHERE, CAMERA = range(-4, 0)
 OTHER_TARGETS = 4
 LEVEL = 3  # after down, up and anywhere
 
-PEOPLE_SHARE, SCREEN_SHARE, UP_SHARE, ANYWHERE_SHARE = 0.68, 0.2, 0.18, 0.03
+PEOPLE_SHARE, SCREEN_SHARE, UP_SHARE, ANYWHERE_SHARE = 0.68, 0.2, 0.24, 0.03
+FEW_SEATS = 4  # with more people to look at, looks up fall with the square of their number
 DOWN_SHARE = 0.1  # at notes or hands, where there are no screens
 CAMERA_SHARE = 0.15  # of a room: toward an audience, or toward people with their backs to it
 
@@ -31,7 +32,7 @@ PITCH_SCATTER_DEG = np.array([3.3, 2.8, 25.0, 5.5])
 PITCH_FIRMNESS = np.array([3.0, 3.0, FIRM, FIRM])
 PITCH_UPWARD = np.array([1, 3.4, 1, 1.2])  # however high, the ceiling is up
 HEIGHTS = np.array([-1, 0, 0, 0])  # as shares of the drop
-RISES_DEG = np.array([0, 14.3, 0, 0])  # a screen's place says nothing of how far people look up
+RISES_DEG = np.array([0, 13.0, 0, 0])  # a screen's place says nothing of how far people look up
 ROOM_HEIGHTS = np.array([-1.2, 1, 0, 0])
 ROOM_PITCH_SCATTER_DEG = np.array([5.0, 6.0, 25.0, 9.0])  # some sit, some stand, some stoop
 
@@ -142,7 +143,8 @@ def usual_shares(outlook: Outlook) -> Floats:
     """Return [t] shares of looks. Oneself and people whose place is unknown get none."""
     people = PEOPLE_SHARE * outlook.in_view / max(outlook.in_view.sum(), 1)
     down = SCREEN_SHARE if outlook.screen and not outlook.room else DOWN_SHARE
-    shares = np.append(people, [down, UP_SHARE, ANYWHERE_SHARE, CAMERA_SHARE * outlook.room])
+    up = UP_SHARE * min(FEW_SEATS / len(people), 1) ** 2
+    shares = np.append(people, [down, up, ANYWHERE_SHARE, CAMERA_SHARE * outlook.room])
     return np.asarray(shares / shares.sum())
 
 
