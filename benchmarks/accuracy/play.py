@@ -107,7 +107,8 @@ def figures(games: Sequence[LoggedGame], found: dict[int, Frame]) -> Figures:
     low, high = metrics.interval(((draws @ wins) * draws).sum(axis=1), pairs)
     bins = np.minimum(scores * BINS, BINS - 1).astype(int)
     exact = [
-        frame.likeliest[0].deceivers == [f"P{seat + 1}" for seat in sorted(games[n].deceivers)]
+        [likely.deceivers for likely in frame.likeliest[:1]]
+        == [[f"P{seat + 1}" for seat in sorted(games[n].deceivers)]]
         for n, frame in found.items()
     ]
     return Figures(

@@ -22,11 +22,11 @@ from analyzer.evidence.play.online import LoggedGame
 LAYERS = ("before", "team", "vote", "result")
 WIDTH = 48
 NETWORKS = 3  # fitted apart, and averaged
-EPOCHS = 20
+EPOCHS = 45
 BATCH = 128  # proposals, of whole games with one size of table
 FILLED = 0.96  # of a batch, on average
 LEARNING_RATE, WEIGHT_DECAY = 4e-3, 0.1
-DROPOUT = 0.1
+DROPOUT = 0.15
 LIKELIHOOD_SHARE = 1.5  # in the loss: a game has many actions to learn from, but one true set
 BETWEEN_MISSIONS = 0.3  # the worth of a score there, against one just after a mission
 # How often a game is met in each of the ways that `examples` gives it.
