@@ -37,7 +37,8 @@ class Child[T]:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
-            # Ctrl-C goes to the parent alone, which stops its children in good order.
+            # Ctrl-C goes to the parent alone, which stops its children in good order. They stay
+            # in its session, since Linux weighs priorities only within one.
             process_group=0,
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )

@@ -10,7 +10,7 @@ import numpy as np
 
 from analyzer.common.arrays import Bools, Floats
 from analyzer.engine.attention.gains import EVERYWHERE_DB, Gains, Indices
-from analyzer.engine.attention.owners import Owners
+from analyzer.engine.attention.owners import Claims, Owners
 from bridge.messages.event import VOICE_SLOTS
 
 MUTED_DB = -90.0  # digital silence, which says nothing of a microphone's gain
@@ -46,7 +46,7 @@ class Microphones:
         self._leak_seconds = np.zeros(n)
         self._told_apart = self._compared = 0.0  # slots of clear speech, fading
         self._owners = Owners(n, self._gains)
-        self._claims = np.array([np.zeros(n, bool), np.ones(n, bool)])  # sure, and doubtful
+        self._claims = Claims(sure=np.zeros(n, bool), doubtful=np.ones(n, bool))
 
     @property
     def alike(self) -> bool:
@@ -75,15 +75,13 @@ class Microphones:
         clear = (voiced[seats] & (level > floor + CLEAR_DB)).any(axis=0)
         if learn := learn and bool(clear.any()):
             self._gains.hear_speech(seats, smooth[:, clear])
-        claims = self._claims  # a second without clear speech is like the last
-        if not gaps or clear.any():
-            claims = np.zeros_like(claims)
-            claims[0] = not gaps
-            if gaps:
-                claims[:, seats] = self._owners.claims(seats, smooth[:, clear], learn=learn)
+        sure, doubtful = np.full(len(level_db), not gaps), np.zeros(len(level_db), bool)
+        if gaps and clear.any():
+            sure[seats], doubtful[seats] = self._owners.claims(seats, smooth[:, clear], learn=learn)
+        elif gaps:  # a second without clear speech is like the last
+            sure, doubtful = self._claims
         if learn:
-            self._claims = claims
-        sure, doubtful = claims
+            self._claims = Claims(sure, doubtful)
 
         even = smooth - self._gains.gain_db[seats, None]
         audible = (sharp > floor + AUDIBLE_DB) | voiced[seats]
@@ -112,7 +110,7 @@ class Microphones:
                 self._hear_leak(seats, main, smooth[:, clear & (first == main)])
         sources = np.zeros(level_db.shape, bool)
         sources[seats] = own & sure[seats, None]
-        return Sources(sources, doubtful, foreign=not claims.any())
+        return Sources(sources, doubtful, foreign=not (sure | doubtful).any())
 
     def _hear_leak(self, seats: Indices, speaker: np.intp, level_db: Floats) -> None:
         """Follow the leak from one speaker with steps too short for an overlap to drag it."""

@@ -118,15 +118,19 @@ class LiveReader:
         decoder = self._intake.decoder(stream)
         broken = False
 
-        def work(batch: Batch, due_s: float) -> None:
+        def analyse(run: Batch, due_s: float) -> None:
             frames = []
-            behind = self._now() > due_s  # then each frame's time decides whether the next is taken
-            for item in batch:
+            for item in run:
                 # A stream joined between keyframes cannot be decoded until the next one.
                 with contextlib.suppress(av.FFmpegError):
                     frames += decoder.decode(*item, due_s)
-                while frames and (behind or item is batch[-1]):
-                    self._intake.see(*frames.pop(0))
+            for time_s, frame in frames:
+                self._intake.see(time_s, frame)
+
+        def work(batch: Batch, due_s: float) -> None:
+            behind = self._now() > due_s  # then each frame's time decides whether the next is taken
+            for run in [[item] for item in batch] if behind else [batch]:
+                analyse(run, due_s)
 
         def offer(time_s: float, packet: Packet) -> None:
             nonlocal broken
