@@ -63,8 +63,12 @@ export function drawPlay(view, people) {
   if ($("play").hidden) return;
   const players = people.filter((person) => person.player && (draft.replaces || !person.out));
   const next = view.board ? nextStep(view.board, players) : {};
-  const point = [view.meeting, view.deal, next.kind, next.mission].join();
-  if (point !== drafted && !draft.replaces) draft = {};
+  // What is tapped while Start game is pending belongs to the game that it starts.
+  const [coming, dealt] = [null, view.deal].map((deal) =>
+    [view.meeting, deal, next.kind, next.mission].join(),
+  );
+  const point = expected().some((mark) => mark.kind === "start") ? coming : dealt;
+  if (![point, coming].includes(drafted) && !draft.replaces) draft = {};
   drafted = point;
   const kind = draft.kind ?? next.kind;
   const submit = (fields) => {
